@@ -1,0 +1,16 @@
+"""Every option, declared once. Flags, TOML keys, keywords and their docs all derive from these fields.
+
+This package imports only the standard library until something is validated, so that --help is quick.
+"""
+
+from dataclasses import dataclass
+
+from reportgen.config.judging import JudgingOptions
+from reportgen.config.operating import OperatingOptions
+from reportgen.config.reading import ReadingOptions
+from reportgen.config.showing import ShowingOptions
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(OperatingOptions, ShowingOptions, JudgingOptions, ReadingOptions):
+    """All that the user says about one evaluation, apart from the data itself."""

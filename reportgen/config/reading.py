@@ -1,0 +1,38 @@
+"""Options that say how to read the data."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.config.declaration import option
+
+Task = Literal["binary", "multiclass", "regression"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadingOptions:
+    """Reading the data"""
+
+    truth: str | None = option(None, "The column of true classes or numbers.", "COL")
+    score: tuple[str, ...] = option((), "A binary model's score for the positive class.", "[NAME=]COL")
+    prediction: tuple[str, ...] = option((), "A predicted class or number.", "[NAME=]COL")
+    probabilities: tuple[str, ...] = option(
+        (), "One column per class, as 'p_{class}' or '{class}', or one list column.", "[NAME=]PATTERN"
+    )
+    task: Task | None = option(None, "The kind of model. Inferred if not given.")
+    positive: str | None = option(None, "The class that a binary model looks for.", "LABEL")
+    threshold: float | None = option(
+        None, "A row is positive when score >= threshold. 0.5 for probabilities, 0 for margins.", "T"
+    )
+    score_kind: Literal["probability", "margin", "confidence"] | None = option(
+        None, "What a score is; confidence is the probability of the predicted label."
+    )
+    count: str | None = option(None, "The column that says how many rows each row stands for.", "COL")
+    weight: str | None = option(None, "The column of sampling weights.", "COL")
+    truth_file: str | None = option(None, "A file that holds the truth, joined by --id.", "FILE")
+    id: str | None = option(None, "The column that joins the truth file to the predictions.", "COL")
+    missing: tuple[str, ...] = option((), "Another spelling of a missing value.", "TEXT")
+    encoding: str = option("utf-8", "The encoding of text files, such as cp932 or utf-16.", "NAME")
+    sheet: str | None = option(None, "The workbook's sheet. The first if not given.", "NAME")
+    slice: tuple[str, ...] = option((), "A column by whose values the metrics are broken down.", "COL")
+    class_names: dict[str, str] = option({}, "The report's name for a class code.", "CODE=NAME")
+    engine: Literal["local", "spark"] = option("local", "Where the rows are counted.")

@@ -1,0 +1,26 @@
+"""Options that say how the documents look."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.config.declaration import option
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShowingOptions:
+    """The documents"""
+
+    format: tuple[Literal["html", "pdf", "json", "md", "summary"], ...] = option(
+        ("html", "pdf", "json"), "What to write: html, pdf, json, md, summary (a one-page PDF).", "LIST"
+    )
+    language: str = option("en", "The report's language: en or ja.", "CODE")
+    title: str | None = option(None, "The report's title. The name if not given.", "TEXT")
+    unit: str | None = option(None, "The report's word for rows, such as transactions.", "WORD")
+    logo: str | None = option(None, "A PNG, JPEG or SVG logo for page 1.", "FILE")
+    accent: str | None = option(None, "The accent colour, such as '#1d5fa8'.", "COLOUR")
+    organisation: str | None = option(None, "Whose report it is.", "TEXT")
+    footer: str | None = option(None, "Text for the foot of every page.", "TEXT")
+    paper: Literal["a4", "letter"] = option("a4", "The PDF's page size.")
+    notes: str | None = option(None, "The author's own notes, as plain text.", "TEXT")
+    sections: tuple[str, ...] = option((), "The sections after page 1. All if not given.", "NAME")
+    templates: str | None = option(None, "A folder of templates that override ours.", "FOLDER")

@@ -1,0 +1,74 @@
+"""Loose values from flags, TOML or Python become checked Options, or one clear error."""
+
+import os
+import typing
+from collections.abc import Mapping
+from dataclasses import Field, fields
+from typing import Annotated, Any, Literal
+
+import pydantic
+
+from reportgen.config import Options
+from reportgen.config.declaration import flag
+from reportgen.errors import InputError, suggestion
+
+_STRICTNESS = pydantic.ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
+_COMMA_SEPARATED = ("format", "sections")
+
+
+def parse_options(values: Mapping[str, Any]) -> Options:
+    """Check each value against its declaration. None means "not given"."""
+    declared = {field.name: field for field in fields(Options)}
+    for name in values.keys() - declared.keys():
+        raise InputError(f"Unknown option {name!r}. {suggestion(name.replace('-', '_'), declared)}")
+    options = Options(**{k: _checked(declared[k], v) for k, v in values.items() if v is not None})
+    for first, second in (("cost_fp", "cost_fn"), ("cost_fn", "cost_fp"), ("truth_file", "id")):
+        if getattr(options, first) is not None and getattr(options, second) is None:
+            raise InputError(f"{flag(first)} needs {flag(second)} as well.")
+    if options.cost_fp == options.cost_fn == 0:
+        raise InputError("--cost-fp and --cost-fn cannot both be 0.")
+    return options
+
+
+def _checked(field: Field[Any], value: Any) -> Any:
+    choices = _choices(field.type)
+    limits = {key: field.metadata[key] for key in ("gt", "ge", "lt", "le") if key in field.metadata}
+    kind: Any = Annotated[field.type, pydantic.Field(**limits)]
+    try:
+        return pydantic.TypeAdapter(kind, config=_STRICTNESS).validate_python(_shaped(field, value))
+    except pydantic.ValidationError as error:
+        fault = error.errors()[0]
+        remedy = suggestion(str(fault["input"]), choices) if choices else fault["msg"] + "."
+        raise InputError(f"{flag(field.name)} cannot be {fault['input']!r}. {remedy}") from None
+
+
+def _shaped(field: Field[Any], value: Any) -> Any:
+    """Accept what people naturally write: one item for a list, a Path or a bool for text."""
+    container = typing.get_origin(field.type)
+    items = list(value) if isinstance(value, list | tuple) else [value]
+    if container is dict:
+        if isinstance(value, Mapping):
+            return {_plain(field, key): _plain(field, name) for key, name in value.items()}
+        pairs = [str(item).partition("=") for item in items]
+        return {key: name for key, _, name in pairs} if all(pair[1] for pair in pairs) else value
+    if container is not tuple:
+        return _plain(field, value)
+    if field.name in _COMMA_SEPARATED:
+        items = [part.strip() for item in items for part in str(item).split(",")]
+    return [_plain(field, item) for item in items]
+
+
+def _plain(field: Field[Any], value: Any) -> Any:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if type(value).__module__ == "numpy" and not value.shape:
+        value = value.item()
+    if isinstance(value, bool) and field.type is not bool:
+        return str(value)
+    return value.strip().lower() if isinstance(value, str) and _choices(field.type) else value
+
+
+def _choices(kind: Any) -> list[str]:
+    if typing.get_origin(kind) is Literal:
+        return list(typing.get_args(kind))
+    return [choice for part in typing.get_args(kind) for choice in _choices(part)]

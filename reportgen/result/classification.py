@@ -1,0 +1,113 @@
+"""What a Result holds about a classifier beyond its metrics."""
+
+from typing import Literal
+
+from reportgen.result.measures import Amount, Confusion, Curve, Metric, Record
+
+ThresholdRule = Literal[
+    "closest_to_corner",
+    "youden",
+    "max_f1",
+    "favour_recall",  # only with priority recall: the highest 2 * recall - false positive rate
+    "favour_precision",  # only with priority precision: the highest F0.5
+    "min_recall",
+    "min_precision",
+    "max_fpr",
+    "min_accuracy",
+    "capacity",
+    "min_cost",
+]
+
+
+class ConfusionMatrix(Record):
+    """A multiclass matrix. Indexes are into `labels`: the Result's classes, then labels only predicted."""
+
+    labels: list[str]
+    cells: list[tuple[int, int, Amount]]
+    """(true, predicted, amount), for the cells that are not empty."""
+
+
+class ClassResult(Record):
+    label: str
+    rows: int
+    share: float
+    predicted_share: float
+    metrics: dict[str, Metric]
+    roc: Curve | None = None
+    """One against the rest, for the ten most frequent classes."""
+
+
+class ScoreHistogram(Record):
+    """Scores in about 200 steps between round edges, with the model's threshold among the edges.
+
+    Entry i counts edges[i] <= score < edges[i + 1]. Every score is at least edges[0]; the last entry counts
+    score >= edges[-1]. So sum(positives[i:]) is exactly the TP of `--threshold edges[i]`.
+    """
+
+    edges: list[float]
+    positives: list[Amount]
+    negatives: list[Amount]
+
+
+class Sweep(Record):
+    """Counts at ascending thresholds, thinned."""
+
+    threshold: list[float]
+    tp: list[Amount]
+    fp: list[Amount]
+
+
+class ThresholdChoice(Record):
+    rule: ThresholdRule
+    goal: float | None = None
+    threshold: float | None
+    """The lowest flagged score; None if the goal cannot be met."""
+    printed: str | None = None
+    """The shortest number that flags the same rows. Show this as it is, never a rounded `threshold`."""
+    confusion: Confusion | None = None
+    cost: float | None = None
+    recommended: bool = False
+    meets_goals: bool = True
+    """Whether it meets every goal that the user set, not just its own."""
+    cross_validated: Confusion | None = None
+    """For the recommended choice: the counts when each fifth is judged by the others' threshold."""
+
+
+class Gain(Record):
+    """What reviewing the top `share` of rows by score catches. Ties at the cut are shared out evenly."""
+
+    share: float
+    reviewed: Amount
+    caught: Amount
+    recall: Metric
+    precision: float
+    lift: float
+
+
+class CalibrationBin(Record):
+    rows: int
+    predicted: float
+    observed: float
+    low: float
+    high: float
+
+
+class Calibration(Record):
+    """Predicted against observed frequency; for multiclass, of the most probable class being right.
+
+    Bins are cut to hold similar amounts of evidence, so with rare positives they want logarithmic axes.
+    """
+
+    bins: list[CalibrationBin]
+    ece: Metric
+    mean_predicted: float
+    mean_observed: float
+    p_value: float
+    """Of "the probabilities are right", corrected for the number of bins."""
+
+
+class Projection(Record):
+    """precision, negative_predictive_value, accuracy, f1 and alerts_per_1000 at another prevalence."""
+
+    prevalence: float
+    metrics: dict[str, Metric]

@@ -1,0 +1,74 @@
+"""The smallest parts of a Result."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Amount = int | float
+"""A number of rows: an int, or a float where rows are weighted."""
+
+Direction = Literal["higher", "lower", "zero"]
+Verdict = Literal["better", "worse", "no_clear_difference"]
+
+UndefinedReason = Literal[
+    "no_positives",  # no truly positive row; for a class, no row of it
+    "no_negatives",
+    "no_predicted_positives",  # nothing was flagged; for a class, it was never predicted
+    "no_predicted_negatives",
+    "one_class_only",
+    "one_class_predicted",
+    "constant_truth",
+    "zero_truth",  # MAPE: some truth is 0; WAPE: all are
+    "overflow",
+]
+NoIntervalReason = Literal[
+    "extreme_value",  # a maximum says little about the next sample's
+    "too_few_rows",
+    "overflow",
+]
+
+
+class Record(BaseModel):
+    """Frozen, and strict JSON: no NaN and no infinity."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class Metric(Record):
+    """A number with its 95% range and what one gets without a model, or the reason it has none."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    baseline: float | None = None
+    better: Direction = "higher"
+    caveat: Literal["imbalance"] | None = None
+    undefined: UndefinedReason | None = None
+    no_interval: NoIntervalReason | None = None
+    rough: bool = False
+    """The range rests on a few extreme rows, and may hold the truth less often than 95% of the time."""
+
+
+class Confusion(Record):
+    tp: Amount
+    fp: Amount
+    tn: Amount
+    fn: Amount
+
+
+class Curve(Record):
+    """A line thinned to a few hundred points."""
+
+    x: list[float]
+    y: list[float]
+
+
+class Difference(Record):
+    """One value minus another, with a 95% range. The verdict allows for the number of tests."""
+
+    difference: float | None
+    low: float | None = None
+    high: float | None = None
+    p_value: float | None = None
+    """Unadjusted."""
+    verdict: Verdict = "no_clear_difference"

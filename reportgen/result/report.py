@@ -1,0 +1,173 @@
+"""The Result itself."""
+
+import datetime
+from typing import Any, Literal
+
+from pydantic import JsonValue
+
+from reportgen.config.judging import Priority
+from reportgen.config.reading import Task
+from reportgen.result.classification import (
+    Calibration,
+    ClassResult,
+    ConfusionMatrix,
+    Gain,
+    Projection,
+    ScoreHistogram,
+    Sweep,
+    ThresholdChoice,
+)
+from reportgen.result.measures import Amount, Confusion, Curve, Difference, Metric, Record
+from reportgen.result.nightly import Gate, Trend
+from reportgen.result.presentation import Presentation
+from reportgen.result.regression import Residuals
+from reportgen.result.source import Source
+
+FORMAT = 1
+
+Severity = Literal["critical", "warning", "info"]
+SliceKind = Literal["category", "band", "day", "week", "month"]
+SliceRole = Literal["value", "missing", "others"]
+
+
+class ClassShare(Record):
+    label: str
+    rows: int
+    amount: Amount
+    share: float
+    """Of the total weight."""
+
+
+class Truth(Record):
+    """The true values, whatever any model says."""
+
+    classes: list[ClassShare] = []
+    imbalanced: bool = False
+    mean: float | None = None
+    standard_deviation: float | None = None
+    effective_rows: float
+    """The number of equally weighted rows that would carry as much evidence."""
+
+
+class SliceColumn(Record):
+    column: str
+    kind: SliceKind
+    folded: int = 0
+    """How many rare values were folded into the slice whose role is "others"."""
+
+
+class Slice(Record):
+    column: str
+    value: str
+    """A category, a band such as "10 – 20", or the ISO date on which a period starts."""
+    role: SliceRole = "value"
+    rows: int
+    positives: int | None = None
+    too_small: bool
+    metrics: dict[str, Metric]
+    others: float | None = None
+    """The model's skill metric in the column's other slices."""
+    versus_others: Difference | None = None
+    """Of the skill metric; None where it could not be tested."""
+
+
+class ModelResult(Record):
+    name: str
+    threshold: float | None = None
+    """None where predicted labels, not a threshold, fill the confusion matrix."""
+    score_kind: Literal["probability", "margin"] | None = None
+    score_range: tuple[float, float] | None = None
+    skill_metric: str
+    """The metric that says whether the model beats its baseline, and on which slices are judged."""
+    headline: list[str]
+    """At most four metrics for page 1, by the task, the priority and the imbalance."""
+    confusion: Confusion | ConfusionMatrix | None = None
+    metrics: dict[str, Metric]
+    clipped_rows: int = 0
+    """Rows whose true class had a probability so near 0 that log loss clipped it."""
+    error_bounds: dict[str, float] = {}
+    """By metric, the most that binning can have moved it. Empty when the Result is exact."""
+    per_class: list[ClassResult] = []
+    """Multiclass only; the most frequent class first."""
+    slices: list[Slice] = []
+    roc: Curve | None = None
+    precision_recall: Curve | None = None
+    """x is recall. Both curves are None without scores or with one class only."""
+    histogram: ScoreHistogram | None = None
+    sweep: Sweep | None = None
+    thresholds: list[ThresholdChoice] = []
+    """None is recommended when the ranking shows no skill and the user set no goal."""
+    cost: float | None = None
+    """Of today's mistakes, when costs were given."""
+    gains: list[Gain] = []
+    calibration: Calibration | None = None
+    projected: Projection | None = None
+    residuals: Residuals | None = None
+
+
+class Comparison(Difference):
+    """A model minus the reference on the same rows; slice_* are None for the whole data."""
+
+    model: str
+    reference: str
+    metric: str
+    method: Literal["delong", "mcnemar", "paired_t", "paired_normal"]
+    decisive: bool = False
+    """The one comparison per model and slice whose verdict is the verdict on the model."""
+    slice_column: str | None = None
+    slice_value: str | None = None
+
+
+class Finding(Record):
+    code: str
+    severity: Severity
+    model: str | None = None
+    evidence: dict[str, JsonValue] = {}
+
+
+class Check(Record):
+    """A rule's outcome over all models, so that silence never looks like approval."""
+
+    code: str
+    status: Literal["passed", "flagged", "skipped"]
+    reason: str | None = None
+    """Why it was skipped."""
+
+
+class Costs(Record):
+    fp: float
+    fn: float
+
+
+class Result(Record):
+    """One evaluation: enough to render its report, and free of raw rows."""
+
+    format: int = FORMAT
+    name: str
+    date: datetime.date
+    task: Task
+    rows: int
+    rows_dropped: int
+    exact: bool
+    weighted: bool
+    classes: list[str] = []
+    """Binary: the negative class, then the positive. Multiclass: the classes in the truth."""
+    positive: str | None = None
+    priority: Priority = "balanced"
+    costs: Costs | None = None
+    truth: Truth
+    slice_columns: list[SliceColumn] = []
+    models: list[ModelResult]
+    comparisons: list[Comparison] = []
+    findings: list[Finding] = []
+    """Worst first."""
+    checks: list[Check] = []
+    gates: list[Gate] = []
+    trend: Trend | None = None
+    """None when no history is kept."""
+    source: Source
+    presentation: Presentation = Presentation()
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of `report.json`."""
+        return self.model_dump(mode="json")

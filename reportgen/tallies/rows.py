@@ -1,0 +1,96 @@
+"""What loading hands over: a frozen plan, and clean batches of rows to fold into tallies."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, Protocol, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.config.reading import Task
+from reportgen.result.report import SliceKind, SliceRole
+
+Floats = NDArray[np.float64]
+Indexes = NDArray[np.integer]
+
+
+@dataclass(frozen=True)
+class ModelPlan:
+    name: str
+    score_kind: Literal["probability", "margin"] | None = None
+    """None without scores, and for regression."""
+    threshold: float | None = None
+    """Binary only. None when the model's own predicted label fills the confusion matrix."""
+
+
+@dataclass(frozen=True)
+class SliceValue:
+    value: str
+    """Unique within its column, also for the roles "missing" and "others"."""
+    role: SliceRole = "value"
+
+
+@dataclass(frozen=True)
+class SlicePlan:
+    column: str
+    kind: SliceKind
+    values: tuple[SliceValue, ...]
+    """In the order they are shown. A value that no usable row has is left out of the report."""
+    folded: int = 0
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How every batch of one evaluation is to be understood, whatever the order of its rows."""
+
+    task: Task
+    models: tuple[ModelPlan, ...]
+    labels: tuple[str, ...] = ()
+    """Binary: (negative, positive), even if one never occurs. Multiclass: every label that is true,
+    predicted or has a probability, sorted. Regression: none."""
+    slices: tuple[SlicePlan, ...] = ()
+    weighted: bool = False
+
+
+@dataclass(frozen=True)
+class Output:
+    """What one model said about a batch's rows."""
+
+    label: Indexes | None = None
+    """The predicted class, as an index into the plan's labels. None where the scores decide: a binary
+    model with a threshold, or a multiclass model that has only probabilities."""
+    score: Floats | None = None
+    """Binary: the score for the positive class, within 0..1 if a probability. Multiclass: probabilities,
+    rows by labels, 0 for a label that has no column. Regression: the predicted number."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """At least one usable row, all values finite. At most about four million values, to bound memory."""
+
+    truth: Indexes | Floats
+    """An index into the plan's labels, or the true number."""
+    outputs: tuple[Output, ...]
+    slices: tuple[Indexes, ...] = ()
+    """For each of the plan's slice columns, an index into its values."""
+    count: Floats | None = None
+    """Whole and above 0."""
+    weight: Floats | None = None
+    """Above 0."""
+
+
+class Additive(Protocol):
+    def __add__(self, other: Self) -> Self: ...
+
+
+T = TypeVar("T", bound=Additive)
+
+
+class Rows(Protocol):
+    """Rows that can be passed over more than once, wherever they live."""
+
+    @property
+    def plan(self) -> Plan: ...
+
+    def fold(self, tally: Callable[[Batch], T]) -> T:
+        """The sum of `tally` over every batch. The function and its results can be pickled."""
