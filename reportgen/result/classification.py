@@ -71,6 +71,11 @@ class ThresholdChoice(Record):
     """Whether it meets every goal that the user set, not just its own."""
     cross_validated: Confusion | None = None
     """For the recommended choice: the counts when each fifth is judged by the others' threshold."""
+    gain: float | None = None
+    """For the recommended choice: the cross-validated rise over today in what the rule maximises, on a
+    scale of 0 to 1. For min_cost, the share of today's cost saved."""
+    met_today: bool | None = None
+    """For a goal: whether today's predictions already meet it."""
 
 
 class Gain(Record):
@@ -86,6 +91,7 @@ class Gain(Record):
 
 class CalibrationBin(Record):
     rows: int
+    share: float
     predicted: float
     observed: float
     low: float

@@ -79,6 +79,8 @@ class ModelResult(Record):
     score_range: tuple[float, float] | None = None
     skill_metric: str
     """The metric that says whether the model beats its baseline, and on which slices are judged."""
+    beats_baseline: bool
+    """Whether the skill metric's whole range is on the good side of its baseline."""
     headline: list[str]
     """At most four metrics for page 1, by the task, the priority and the imbalance."""
     confusion: Confusion | ConfusionMatrix | None = None

@@ -1,0 +1,82 @@
+"""Rules about the data, whatever the model."""
+
+from reportgen.findings.rule import Flagged, Outcome, Passed, data_rule
+from reportgen.result.report import ClassShare, Result
+
+FEW_EXAMPLES = 30
+
+
+def rarest_class(result: Result) -> ClassShare:
+    present = [share for share in result.truth.classes if share.rows]
+    return min(present, key=lambda share: (share.share, share.label != result.positive))
+
+
+def has_one_class(result: Result) -> bool:
+    return sum(share.rows > 0 for share in result.truth.classes) == 1
+
+
+@data_rule("critical")
+def one_class_only(result: Result) -> Outcome:
+    """Every row has the same true class, so nothing shows whether a model tells classes apart."""
+    if result.task == "regression":
+        return None
+    return Flagged(label=rarest_class(result).label, rows=result.rows) if has_one_class(result) else Passed()
+
+
+@data_rule("warning")
+def class_imbalance(result: Result) -> Outcome:
+    """The rarest class has under `rare_share` of an even share (20% of the rows with two classes).
+
+    Metrics that this flatters carry the caveat `imbalance`.
+    """
+    if result.task == "regression" or has_one_class(result):
+        return None
+    if not result.truth.imbalanced:
+        return Passed()
+    rarest = rarest_class(result)
+    commonest = max(result.truth.classes, key=lambda share: share.share)
+    return Flagged(
+        label=rarest.label,
+        rows=rarest.rows,
+        share=rarest.share,
+        majority_label=commonest.label,
+        majority_share=commonest.share,
+    )
+
+
+@data_rule("warning")
+def few_examples(result: Result) -> Outcome:
+    """A class has under 30 rows, or a regression has under 30 in all, so its ranges are wide."""
+    if result.task == "regression":
+        few = result.rows < FEW_EXAMPLES
+        return Flagged(label=None, rows=result.rows, classes=0, limit=FEW_EXAMPLES) if few else Passed()
+    small = [share for share in result.truth.classes if 0 < share.rows < FEW_EXAMPLES]
+    if not small:
+        return Passed()
+    fewest = min(small, key=lambda share: share.rows)
+    return Flagged(label=fewest.label, rows=fewest.rows, classes=len(small), limit=FEW_EXAMPLES)
+
+
+@data_rule("warning")
+def rows_dropped(result: Result) -> Outcome:
+    """Rows were left out for a missing value or an unmatched id. Only a note when under 1% were."""
+    if not result.rows_dropped:
+        return Passed()
+    share = result.rows_dropped / (result.rows + result.rows_dropped)
+    return Flagged(
+        "info" if share < 0.01 else None, rows=result.rows_dropped, share=share, reasons=result.source.dropped
+    )
+
+
+@data_rule("warning")
+def similar_labels(result: Result) -> Outcome:
+    """Labels differ only in letter case. A note if they were taken as one class, a warning if kept apart."""
+    if result.task == "regression":
+        return None
+    return [
+        Flagged("info" if similar.merged else None, labels=similar.labels, merged=similar.merged)
+        for similar in result.source.similar_labels
+    ]
+
+
+RULES = (one_class_only, class_imbalance, few_examples, rows_dropped, similar_labels)

@@ -1,0 +1,83 @@
+"""Rules about the shape of a model's predictions: labels it misses or invents, bias, probabilities."""
+
+from reportgen.findings.data import has_one_class
+from reportgen.findings.rule import Flagged, Outcome, Passed, Skipped, model_rule
+from reportgen.result.classification import ConfusionMatrix
+from reportgen.result.measures import Confusion
+from reportgen.result.report import ModelResult, Result
+
+_LABELS_NAMED = 5
+
+
+@model_rule("warning")
+def class_never_predicted(model: ModelResult, result: Result) -> Outcome:
+    """A class in the truth is never predicted. In macro precision it counts as 0."""
+    if isinstance(model.confusion, Confusion):
+        predicted = (model.confusion.tn + model.confusion.fn, model.confusion.tp + model.confusion.fp)
+        never = [(c.label, c.rows) for c, n in zip(result.truth.classes, predicted, strict=True) if not n]
+    elif model.confusion:
+        never = [(c.label, c.rows) for c in model.per_class if not c.predicted_share]
+    else:
+        return None
+    labels = [label for label, rows in never if rows]
+    if not labels:
+        return Passed()
+    return Flagged(labels=labels[:_LABELS_NAMED], classes=len(labels), rows=sum(rows for _, rows in never))
+
+
+@model_rule("warning")
+def unknown_predicted_class(model: ModelResult, result: Result) -> Outcome:
+    """The model predicts a label that never occurs in the truth. Those predictions count as wrong."""
+    matrix = model.confusion
+    if not isinstance(matrix, ConfusionMatrix):
+        return None
+    known = len(result.classes)
+    labels = matrix.labels[known:]
+    if not labels:
+        return Passed()
+    amount = sum(amount for _, predicted, amount in matrix.cells if predicted >= known)
+    return Flagged(labels=labels[:_LABELS_NAMED], classes=len(labels), rows=amount)
+
+
+@model_rule("warning")
+def biased_predictions(model: ModelResult, result: Result) -> Outcome:
+    """The range of the mean residual excludes 0, and the mean is at least a tenth of the RMSE."""
+    if result.task != "regression":
+        return None
+    bias, rmse = model.metrics["bias"], model.metrics["rmse"].value
+    if bias.value is None or bias.low is None or bias.high is None or rmse is None:
+        return Skipped("too_few_rows")
+    if bias.low <= 0 <= bias.high or abs(bias.value) < 0.1 * rmse:
+        return Passed()
+    # A residual is truth minus prediction, so a positive bias means that predictions run low.
+    return Flagged(bias=bias.value, low=bias.low, high=bias.high, rmse=rmse)
+
+
+@model_rule("warning")
+def miscalibrated(model: ModelResult, result: Result) -> Outcome:
+    """Probabilities differ from observed frequencies by more than chance explains, and by enough to matter.
+
+    Enough is a mean gap of 0.03, or of a fifth of the rarer outcome's share if that is less.
+    """
+    if result.task == "regression":
+        return None
+    calibration = model.calibration
+    if calibration is None:
+        return Skipped("no_probabilities")
+    if has_one_class(result):
+        return Skipped("one_class_only")
+    gap = sum(b.share * abs(b.observed - b.predicted) for b in calibration.bins)
+    rarer = min(calibration.mean_observed, 1 - calibration.mean_observed)
+    if calibration.p_value >= 0.05 or gap < min(0.03, max(rarer, 1 / result.rows) / 5):
+        return Passed()
+    worst = max(calibration.bins, key=lambda b: b.share * max(b.low - b.predicted, b.predicted - b.high))
+    return Flagged(
+        ece=calibration.ece.value,
+        p_value=calibration.p_value,
+        predicted=worst.predicted,
+        observed=worst.observed,
+        rows=worst.rows,
+    )
+
+
+RULES = (unknown_predicted_class, class_never_predicted, biased_predictions, miscalibrated)

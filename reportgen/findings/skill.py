@@ -1,0 +1,81 @@
+"""Rules about whether a model does better than no model."""
+
+from reportgen.findings.data import has_one_class, rarest_class
+from reportgen.findings.rule import Flagged, Outcome, Passed, Skipped, model_rule
+from reportgen.result.measures import Confusion
+from reportgen.result.report import ModelResult, Result
+
+
+@model_rule("warning")
+def accuracy_paradox(model: ModelResult, result: Result) -> Outcome:
+    """Classes are imbalanced, accuracy is at least 80%, and the model finds under half of the rarest class.
+
+    Critical when it finds none.
+    """
+    if result.task == "regression" or has_one_class(result):
+        return None
+    rarest, accuracy = rarest_class(result), model.metrics["accuracy"]
+    if isinstance(model.confusion, Confusion):
+        recall = model.metrics["recall" if rarest.label == result.positive else "specificity"].value
+    else:
+        recall = next(c for c in model.per_class if c.label == rarest.label).metrics["recall"].value
+    if not result.truth.imbalanced or recall is None or recall >= 0.5 or (accuracy.value or 0) < 0.8:
+        return Passed()
+    found = recall * rarest.amount
+    return Flagged(
+        "critical" if recall == 0 else None,
+        label=rarest.label,
+        share=rarest.share,
+        accuracy=accuracy.value,
+        baseline=accuracy.baseline,
+        recall=recall,
+        found=found if result.weighted else round(found),
+        of=rarest.amount,
+    )
+
+
+@model_rule("critical")
+def no_skill(model: ModelResult, result: Result) -> Outcome:
+    """The model is not clearly better than its baseline.
+
+    It is judged on ROC AUC; without scores, on balanced accuracy; for regression, on RMSE.
+    """
+    skill = model.metrics[model.skill_metric]
+    if has_one_class(result):
+        return Skipped("one_class_only")
+    if model.beats_baseline:
+        return Passed()
+    return Flagged(
+        metric=model.skill_metric, **skill.model_dump(include={"value", "low", "high", "baseline"})
+    )
+
+
+@model_rule("critical")
+def worse_than_chance(model: ModelResult, result: Result) -> Outcome:
+    """The whole range of ROC AUC lies below 0.5: the positive class or the score is probably reversed."""
+    if model.score_kind is None:
+        return None
+    auc = model.metrics[model.skill_metric]
+    if auc.high is None:
+        return Skipped("one_class_only")
+    if auc.high >= 0.5:
+        return Passed()
+    return Flagged(metric=model.skill_metric, value=auc.value, low=auc.low, high=auc.high)
+
+
+@model_rule("warning")
+def suspiciously_perfect(model: ModelResult, result: Result) -> Outcome:
+    """Next to no error on enough rows to suggest that the answer leaked into the model's inputs.
+
+    That is ROC AUC, balanced accuracy or R² of at least 0.999, on 100 rows or more, 20 of them outside the
+    most frequent class.
+    """
+    name = "r2" if result.task == "regression" else model.skill_metric
+    value = model.metrics[name].value
+    outside_majority = result.rows - max((share.rows for share in result.truth.classes), default=0)
+    if value is None or result.rows < 100 or outside_majority < 20:
+        return Skipped("too_few_rows")
+    return Flagged(metric=name, value=value, rows=result.rows) if value >= 0.999 else Passed()
+
+
+RULES = (worse_than_chance, accuracy_paradox, no_skill, suspiciously_perfect)

@@ -1,0 +1,58 @@
+"""Rules about where a binary model's threshold lies."""
+
+from reportgen.findings.rule import Flagged, Outcome, Passed, Skipped, model_rule
+from reportgen.result.classification import ThresholdChoice
+from reportgen.result.measures import Confusion
+from reportgen.result.report import ModelResult, Result
+
+
+@model_rule("warning")
+def threshold_outside_scores(model: ModelResult, result: Result) -> Outcome:
+    """Every row falls on one side of the threshold, as with scores from 0 to 100. Set `--threshold`."""
+    if model.threshold is None or model.score_range is None:
+        return None
+    lowest, highest = model.score_range
+    if lowest < model.threshold <= highest:
+        return Passed()
+    return Flagged(threshold=model.threshold, lowest=lowest, highest=highest, option="--threshold")
+
+
+@model_rule("warning")
+def poor_threshold(model: ModelResult, result: Result) -> Outcome:
+    """The ranking has skill, but the recommended threshold would serve far better than today's.
+
+    Far better, in cross-validation, is 0.1 more of what the priority maximises, or a fifth less cost; or
+    it meets a goal that today's misses.
+    """
+    if result.task != "binary":
+        return None
+    if model.score_kind is None:
+        return Skipped("no_scores")
+    choice = next((choice for choice in model.thresholds if choice.recommended), None)
+    if not model.beats_baseline or choice is None or not isinstance(model.confusion, Confusion):
+        return Skipped("no_skill")
+    if choice.confusion is None or not _far_better(choice, model.confusion):
+        return Passed()
+    return Flagged(
+        rule=choice.rule,
+        threshold=choice.threshold,
+        printed=choice.printed,
+        now=model.confusion.model_dump(),
+        then=choice.confusion.model_dump(),
+    )
+
+
+def _far_better(choice: ThresholdChoice, now: Confusion) -> bool:
+    then, gain = choice.cross_validated, choice.gain
+    if choice.goal is not None and not choice.met_today:
+        return True
+    if then is None or gain is None:
+        return False
+    if choice.rule == "min_cost":
+        return gain >= 0.2
+    # F1 is flat near its peak: a threshold can give up little of it and still let most positives through.
+    more_caught = (then.tp - now.tp) / (now.tp + now.fn)
+    return gain >= 0.1 or (choice.rule == "max_f1" and gain > 0 and now.tp < now.fn and more_caught >= 0.1)
+
+
+RULES = (threshold_outside_scores, poor_threshold)
