@@ -2,15 +2,36 @@
 
 import datetime
 from dataclasses import dataclass
+from typing import Literal
 
 from reportgen.config.declaration import option
 
 
 @dataclass(frozen=True, kw_only=True)
-class OperatingOptions:
+class NightlyOptions:
+    """Nightly runs (in a config only)"""
+
+    keep_days: int | None = option(
+        None, "Delete dated documents this many days old. The history's numbers are always kept.", "N", gt=0
+    )
+    baseline_since: datetime.date | None = option(
+        None, "Judge only against runs from this date on, which accepts a decline as the new normal.", "DATE"
+    )
+    deliver: tuple[str, ...] = option(
+        (), "An Apprise address to send the report to. ${NAME} is read from the environment.", "URL"
+    )
+    deliver_when: Literal["always", "trouble"] = option(
+        "always", "Trouble is a failed evaluation or gate, a critical finding, or a change from earlier runs."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class OperatingOptions(NightlyOptions):
     """Running"""
 
     name: str | None = option(None, "The evaluation's name. The file's stem if not given.", "NAME")
     out: str | None = option(None, "The folder to write into.", "FOLDER")
     as_of: datetime.date | None = option(None, "The report's date. Today if not given.", "DATE")
-    gate: tuple[str, ...] = option((), "A rule such as 'recall>=0.8'; exit 3 if it fails.", "RULE")
+    gate: tuple[str, ...] = option(
+        (), "A rule such as 'recall>=0.8' or 'no weak_slice'; exit 3 if it fails.", "RULE"
+    )

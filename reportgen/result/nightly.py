@@ -1,8 +1,16 @@
 """What a Result holds about gates and earlier runs."""
 
 import datetime
+from typing import Literal
 
 from reportgen.result.measures import Metric, Record
+
+GateReason = Literal[
+    "undefined",  # the value, or that end of its range, does not exist
+    "absent",  # the model lacks the input for this metric, as ROC AUC without scores
+    "not_checked",  # the finding's rule was skipped, or does not apply to this evaluation
+    "no_history",  # the one reason beside a pass: on a first night there is nothing to be worse than
+]
 
 
 class GateCheck(Record):
@@ -12,6 +20,8 @@ class GateCheck(Record):
     value: float | None
     """None when the value is undefined, and for a 'no CODE' gate."""
     passed: bool
+    reason: GateReason | None = None
+    """Why there was nothing to judge."""
 
 
 class Gate(Record):
@@ -24,7 +34,8 @@ class TrendPoint(Record):
     date: datetime.date
     rows: int
     metrics: dict[str, dict[str, Metric]]
-    """By model, then by metric: the headline metrics and the skill metric. Only models judged alike."""
+    """By model, then by metric: the headline metrics, the skill metric and any that `degraded` names.
+    Only models judged alike."""
 
 
 class Trend(Record):

@@ -1,0 +1,1 @@
+"""The order of effects: what is checked, computed, written and sent, for one evaluation or a config's."""

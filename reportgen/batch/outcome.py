@@ -1,0 +1,62 @@
+"""What became of an evaluation, and the exit status that says so."""
+
+import os
+import traceback
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from reportgen.errors import InputError
+
+if TYPE_CHECKING:
+    from reportgen.result.report import Result
+
+
+class Status(IntEnum):
+    DONE = 0
+    BUG = 1
+    BAD_INPUT = 2
+    GATE_FAILED = 3
+    DELIVERY_FAILED = 4
+
+
+def overall(statuses: Iterable[Status]) -> Status:
+    """The lowest status that is not 0."""
+    return min(filter(None, statuses), default=Status.DONE)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    name: str
+    result: "Result | None" = None
+    paths: tuple[Path, ...] = ()
+    warnings: tuple[str, ...] = ()
+    error: str | None = None
+    """Why there is no result."""
+    bug: bool = False
+    delivered: tuple[str, ...] = ()
+    """The addresses reached, described without their secrets."""
+    delivery_error: str | None = None
+
+    @classmethod
+    def failure(cls, name: str, error: BaseException) -> Self:
+        if isinstance(error, InputError):
+            return cls(name, error=str(error))
+        if os.environ.get("REPORTGEN_DEBUG"):
+            traceback.print_exception(error)
+        cause = f"{type(error).__name__}: {error}"
+        return cls(name, error=f"A bug in reportgen ({cause}). REPORTGEN_DEBUG=1 shows where.", bug=True)
+
+    @property
+    def status(self) -> Status:
+        if self.error is not None:
+            return Status.BUG if self.bug else Status.BAD_INPUT
+        if self.result and not all(gate.passed for gate in self.result.gates):
+            return Status.GATE_FAILED
+        return Status.DELIVERY_FAILED if self.delivery_error else Status.DONE
+
+    @property
+    def problems(self) -> list[str]:
+        return [*self.warnings, *filter(None, (self.error, self.delivery_error))]

@@ -1,0 +1,44 @@
+"""An evaluation's name is also its folder's."""
+
+import re
+import unicodedata
+from pathlib import PurePosixPath
+
+from reportgen.errors import InputError
+
+_LONGEST = 200  # bytes; file systems allow 255
+_TAKEN = re.compile(r"index\.html|nightly\.log|history\.sqlite(-\w+)?", re.IGNORECASE)
+
+
+def check_folder_name(name: str) -> None:
+    """Refuse a name that would lead outside the output folder, or onto one of its own files."""
+    if not name.strip():
+        fault = "is empty"
+    elif "/" in name or "\\" in name:
+        fault = "has a slash"
+    elif name.startswith("."):
+        fault = "starts with a dot"
+    elif any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
+        fault = "has a control character"
+    elif len(name.encode()) > _LONGEST:
+        fault = f"is longer than {_LONGEST} bytes"
+    elif _TAKEN.fullmatch(name):
+        fault = "belongs to a file in the output folder"
+    else:
+        return
+    raise InputError(f"The name {name!r} {fault}, so it cannot name a folder. A title may be any text.")
+
+
+def name_for(path: str) -> str:
+    """The stem of a file, or of the nearest part of a pattern that has one.
+
+    >>> [name_for(path) for path in ("in/fraud.csv.gz", "fraud-{date}.csv", "fraud/*.parquet", "-")]
+    ['fraud', 'fraud', 'fraud', 'evaluation']
+    """
+    if "://" in path:
+        path = path.partition("?")[0]  # a signed address keeps its secret there
+    for part in reversed(PurePosixPath(re.sub(r"\{date[^{}]*\}|[*?]", "", path)).parts):
+        stem = re.sub(r"\.\w+$", "", re.sub(r"(?i)\.gz$", "", part)).strip("-_./ ")
+        if stem:
+            return stem
+    return "evaluation"

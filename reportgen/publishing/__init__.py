@@ -1,0 +1,1 @@
+"""Where finished reports go: the output folder, the history, the schedule and delivery."""
