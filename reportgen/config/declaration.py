@@ -1,7 +1,8 @@
 """How an option is declared."""
 
+import typing
 from dataclasses import field
-from typing import Any
+from typing import Any, Literal
 
 
 def option(default: Any, help: str, metavar: str | None = None, **limits: float) -> Any:
@@ -15,3 +16,10 @@ def option(default: Any, help: str, metavar: str | None = None, **limits: float)
 def flag(name: str) -> str:
     """The command-line spelling of an option's name."""
     return "--" + name.replace("_", "-")
+
+
+def choices(kind: Any) -> list[str]:
+    """The words that an option of this type may take; none if it takes anything."""
+    if typing.get_origin(kind) is Literal:
+        return list(typing.get_args(kind))
+    return [choice for part in typing.get_args(kind) for choice in choices(part)]

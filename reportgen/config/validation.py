@@ -4,12 +4,12 @@ import os
 import typing
 from collections.abc import Mapping
 from dataclasses import Field, fields
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import pydantic
 
 from reportgen.config import Options
-from reportgen.config.declaration import flag
+from reportgen.config.declaration import choices, flag
 from reportgen.errors import InputError, suggestion
 
 _STRICTNESS = pydantic.ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
@@ -27,18 +27,20 @@ def parse_options(values: Mapping[str, Any]) -> Options:
             raise InputError(f"{flag(first)} needs {flag(second)} as well.")
     if options.cost_fp == options.cost_fn == 0:
         raise InputError("--cost-fp and --cost-fn cannot both be 0.")
+    if not options.format:
+        raise InputError("--format needs at least one of html, pdf, json, md and summary.")
     return options
 
 
 def _checked(field: Field[Any], value: Any) -> Any:
-    choices = _choices(field.type)
+    allowed = choices(field.type)
     limits = {key: field.metadata[key] for key in ("gt", "ge", "lt", "le") if key in field.metadata}
     kind: Any = Annotated[field.type, pydantic.Field(**limits)]
     try:
         return pydantic.TypeAdapter(kind, config=_STRICTNESS).validate_python(_shaped(field, value))
     except pydantic.ValidationError as error:
         fault = error.errors()[0]
-        remedy = suggestion(str(fault["input"]), choices) if choices else fault["msg"] + "."
+        remedy = suggestion(str(fault["input"]), allowed) if allowed else fault["msg"] + "."
         raise InputError(f"{flag(field.name)} cannot be {fault['input']!r}. {remedy}") from None
 
 
@@ -65,10 +67,4 @@ def _plain(field: Field[Any], value: Any) -> Any:
         value = value.item()
     if isinstance(value, bool) and field.type is not bool:
         return str(value)
-    return value.strip().lower() if isinstance(value, str) and _choices(field.type) else value
-
-
-def _choices(kind: Any) -> list[str]:
-    if typing.get_origin(kind) is Literal:
-        return list(typing.get_args(kind))
-    return [choice for part in typing.get_args(kind) for choice in _choices(part)]
+    return value.strip().lower() if isinstance(value, str) and choices(field.type) else value

@@ -38,7 +38,7 @@ class ClassResult(Record):
 
 
 class ScoreHistogram(Record):
-    """Scores in about 200 steps between round edges, with the model's threshold among the edges.
+    """Scores in 80 to 200 steps between round edges. The threshold is an edge, unless far from every score.
 
     Entry i counts edges[i] <= score < edges[i + 1]. Every score is at least edges[0]; the last entry counts
     score >= edges[-1]. So sum(positives[i:]) is exactly the TP of `--threshold edges[i]`.

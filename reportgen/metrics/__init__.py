@@ -1,0 +1,1 @@
+"""Tallies become numbers: metrics with their ranges and baselines, curves, thresholds and comparisons."""

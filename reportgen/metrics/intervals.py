@@ -1,0 +1,93 @@
+"""Intervals for shares, and for sums and differences of estimates that already have intervals."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from reportgen.metrics.estimate import Estimate, Interval, Limits
+
+
+def score_limits(value: float, variance: Callable[[float], float]) -> Limits:
+    """The shares within z standard errors of `value`, each error taken at the candidate, as Wilson's is."""
+
+    def edge(z: float, outside: float) -> float:
+        inside = value
+        for _ in range(45):
+            middle = (inside + outside) / 2
+            if (middle - value) ** 2 <= z * z * variance(middle):
+                inside = middle
+            else:
+                outside = middle
+        return inside
+
+    return lambda z: (edge(z, 0.0), edge(z, 1.0))
+
+
+def share_limits(hits: float, misses: float, hit_unit: float = 1.0, miss_unit: float = 1.0) -> Limits:
+    """Wilson's interval. A unit is a typical weight: the sum of squared weights over the sum of weights."""
+    total = hits + misses
+    wilson = score_limits(hits / total, lambda p: p * (1 - p) * ((1 - p) * hit_unit + p * miss_unit) / total)
+
+    def limits(z: float) -> Interval:
+        low, high = wilson(z)
+        return _poisson_floor(low, hits / hit_unit, hits / total, z), 1 - _poisson_floor(
+            1 - high, misses / miss_unit, misses / total, z
+        )
+
+    return limits
+
+
+def _poisson_floor(low: float, events: float, share: float, z: float) -> float:
+    return low
+
+
+def mapped(limits: Limits, function: Callable[[float], float]) -> Limits:
+    """The limits of an increasing function of an estimate."""
+
+    def result(z: float) -> Interval:
+        low, high = limits(z)
+        return function(low), function(high)
+
+    return result
+
+
+def arms(estimate: Estimate, z: float) -> Interval:
+    """How far the interval reaches below and above the value."""
+    low, high = estimate.interval(z) or (-math.inf, math.inf)
+    return estimate.value - low, high - estimate.value
+
+
+def average(
+    estimates: Sequence[Estimate], weights: Sequence[float] | None = None, stretch: float = 1.0
+) -> Estimate:
+    """The mean of independent estimates, with their arms added in quadrature (MOVER; Zou and Donner, 2008).
+
+    `stretch` is the ratio of the true standard error to the one that independence implies.
+    """
+    shares = (
+        [weight / sum(weights) for weight in weights] if weights else [1 / len(estimates)] * len(estimates)
+    )
+    value = math.fsum(share * estimate.value for share, estimate in zip(shares, estimates, strict=True))
+
+    def limits(z: float) -> Interval:
+        reaches = [arms(estimate, z) for estimate in estimates]
+        below, above = (
+            stretch * math.hypot(*(share * arm for share, arm in zip(shares, side, strict=True)))
+            for side in zip(*reaches, strict=True)
+        )
+        return value - below, value + above
+
+    return Estimate(value, limits)
+
+
+def difference(first: Estimate, second: Estimate, correlation: float = 0.0) -> Estimate:
+    """First minus second, by Newcombe's square-and-add method, which keeps each interval's asymmetry."""
+    value = first.value - second.value
+
+    def reach(one: float, other: float) -> float:
+        return math.sqrt(max(one * one + other * other - 2 * correlation * one * other, 0))
+
+    def limits(z: float) -> Interval:
+        (first_below, first_above), (second_below, second_above) = arms(first, z), arms(second, z)
+        return value - reach(first_below, second_above), value + reach(first_above, second_below)
+
+    return Estimate(value, limits, rough=first.rough or second.rough)

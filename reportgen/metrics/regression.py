@@ -1,0 +1,130 @@
+"""Metrics of a regression. A residual is truth minus prediction."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.metrics.estimate import Estimate, Interval, Undefined, metric
+from reportgen.metrics.means import Mean, ratio, root
+from reportgen.metrics.ranking import Ranking
+from reportgen.tallies.moments import Moments
+from reportgen.tallies.rows import Floats
+from reportgen.tallies.sums import Extremes
+
+_SIZE = (0, math.inf)
+
+
+@dataclass(frozen=True)
+class Errors:
+    moments: Moments
+    sizes: Ranking
+    """Absolute errors; the positives are the predictions that were too high."""
+    extremes: Extremes
+    zero_truths: float
+
+    def quantile(self, share: float) -> float:
+        """Midway between two errors where the share falls exactly between them, as the usual median is."""
+        reached = self.sizes.weight.cumsum() / self.sizes.total
+        around = reached.searchsorted([share - 1e-12, share + 1e-12]).clip(0, len(reached) - 1)
+        return float(self.sizes.scores[around].mean())
+
+
+def mean_loss(moments: Moments, name: str) -> Estimate:
+    mean = Mean.of(moments, name)
+    # The larger the sample, the larger the error that it may just have missed.
+    return mean.positive(mean.value * math.log(mean.rows + 1))
+
+
+@metric(better="lower", bounds=_SIZE)
+def rmse(errors: Errors) -> Estimate:
+    """The root of the mean squared residual. Baseline: always the mean of the truth."""
+    return replace(
+        root(mean_loss(errors.moments, "squared")), baseline=math.sqrt(errors.moments.variance("truth"))
+    )
+
+
+@metric(better="lower", bounds=_SIZE)
+def mae(errors: Errors) -> Estimate:
+    """The mean absolute residual."""
+    return mean_loss(errors.moments, "absolute")
+
+
+@metric(better="lower", bounds=_SIZE)
+def median_absolute_error(errors: Errors) -> Estimate:
+    """Half of the absolute residuals are at most this."""
+    rows = errors.moments.effective_rows
+
+    def limits(z: float) -> Interval:
+        # Woodruff's interval: the errors at the limits of the share that lies below the median.
+        reach = z / (2 * math.sqrt(rows)) + 0.5 / rows
+        return errors.quantile(0.5 - reach), errors.quantile(0.5 + reach)
+
+    # Even the whole range of five values misses their median more than once in twenty.
+    return Estimate(errors.quantile(0.5), limits if rows >= 6 else "too_few_rows")
+
+
+@metric(better="lower", bounds=_SIZE)
+def max_error(errors: Errors) -> Estimate:
+    """The largest absolute residual. It has no range, since more rows would bring a larger one."""
+    return Estimate(max(abs(errors.extremes.lowest), abs(errors.extremes.highest)), "extreme_value")
+
+
+@metric(better="zero", bounds=(-math.inf, math.inf))
+def bias(errors: Errors) -> Estimate:
+    """The mean residual: above 0, predictions run low. Baseline: 0, as always predicting the mean gives."""
+    return replace(Mean.of(errors.moments, "residual").signed(), baseline=0.0)
+
+
+@metric(bounds=(-math.inf, 1))
+def r2(errors: Errors) -> Estimate | Undefined:
+    """1 - mean squared residual / variance of the truth. Baseline: 0."""
+    moments = errors.moments
+    variance = moments.variance("truth")
+    if not variance:
+        return Undefined("constant_truth")
+    # (truth - mean)² differs from the tallied square about the centre by a multiple of the truth.
+    spread = _combination(moments, truth_squared=1, truth=-2 * moments.mean("truth"))
+    error = math.sqrt(max(float(spread @ moments.products @ spread), 0)) / moments.weight
+    bottom = replace(Mean.of(moments, "truth_squared"), value=variance, error=error)
+    unexplained = ratio(
+        mean_loss(errors.moments, "squared"),
+        bottom.positive(variance * math.log(bottom.rows + 1)),
+        _correlation(moments, _combination(moments, squared=1), spread),
+    )
+    limits = unexplained.limits
+    if isinstance(limits, str):
+        return Estimate(1 - unexplained.value, limits, 0.0)
+    return Estimate(
+        1 - unexplained.value, lambda z: (1 - limits(z)[1], 1 - limits(z)[0]), 0.0, unexplained.rough
+    )
+
+
+@metric(better="lower", bounds=_SIZE)
+def mape(errors: Errors) -> Estimate | Undefined:
+    """The mean of |residual| / |truth|, as a fraction."""
+    return Undefined("zero_truth") if errors.zero_truths else mean_loss(errors.moments, "relative")
+
+
+@metric(better="lower", bounds=_SIZE)
+def wape(errors: Errors) -> Estimate | Undefined:
+    """The sum of absolute residuals over the sum of absolute truths."""
+    moments = errors.moments
+    if errors.zero_truths == moments.rows:
+        return Undefined("zero_truth")
+    correlation = _correlation(
+        moments, _combination(moments, absolute=1), _combination(moments, truth_size=1)
+    )
+    return ratio(
+        mean_loss(errors.moments, "absolute"), Mean.of(moments, "truth_size").positive(), correlation
+    )
+
+
+def _combination(moments: Moments, **factors: float) -> Floats:
+    return np.array([factors.get(name, 0.0) for name in moments.names])
+
+
+def _correlation(moments: Moments, first: Floats, second: Floats) -> float:
+    products = np.nan_to_num(moments.products, nan=0, posinf=0, neginf=0)
+    spreads = [math.sqrt(max(float(line @ products @ line), 0)) for line in (first, second)]
+    return float(np.clip(first @ products @ second / spreads[0] / spreads[1], -1, 1)) if all(spreads) else 0.0

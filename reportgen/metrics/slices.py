@@ -1,0 +1,139 @@
+"""Each slice's metrics, and whether it is worse than the others of its column or than the reference."""
+
+import math
+import operator
+from dataclasses import dataclass
+from functools import reduce
+
+from reportgen.metrics.catalog import METRICS
+from reportgen.metrics.comparison import Test, compare, decisive_metric
+from reportgen.metrics.distributions import Z95, normal_p
+from reportgen.metrics.estimate import Estimate
+from reportgen.metrics.evidence import Evidence, GroupEvidence
+from reportgen.metrics.intervals import arms, average, difference
+from reportgen.metrics.labels import class_recalls
+from reportgen.metrics.means import root
+from reportgen.metrics.regression import mean_loss
+from reportgen.metrics.scores import roc_auc
+from reportgen.result.report import Comparison, Slice
+from reportgen.tallies.rows import Plan, SliceValue
+
+SMALLEST_SLICE = 30
+SMALLEST_CLASS = 5
+"""A slice is too small to judge with fewer rows, or with fewer outside its most frequent class."""
+
+
+@dataclass(frozen=True)
+class Part:
+    column: str
+    value: SliceValue
+    evidence: GroupEvidence
+
+    @property
+    def too_small(self) -> bool:
+        first = self.evidence.models[0]
+        outside_majority = first.rows - first.matrix.rows.actual.max() if first.matrix else math.inf
+        return bool(first.rows < SMALLEST_SLICE or outside_majority < SMALLEST_CLASS)
+
+
+def slice_parts(plan: Plan, groups: list[GroupEvidence | None]) -> list[Part]:
+    named = [(column.column, value) for column in plan.slices for value in column.values]
+    return [Part(column, value, group) for (column, value), group in zip(named, groups, strict=True) if group]
+
+
+def compare_in_slices(parts: list[Part]) -> list[Comparison]:
+    judged = [(p, index) for p in parts if not p.too_small for index in range(1, len(p.evidence.models))]
+    return [
+        compare(part.evidence, index, decisive_metric(part.evidence, index), len(judged)).model_copy(
+            update={"slice_column": part.column, "slice_value": part.value.value}
+        )
+        for part, index in judged
+    ]
+
+
+def describe_slices(parts: list[Part], index: int, imbalance: str | None) -> list[Slice]:
+    """For one model."""
+    tests = sum(len(part.evidence.models) for part in parts if not part.too_small)
+    models = [part.evidence.models[index] for part in parts]
+    by_class = [_by_class(model) for model in models]
+    slices = []
+    for at, (part, model) in enumerate(zip(parts, models, strict=True)):
+        others = [i for i, other in enumerate(parts) if other.column == part.column and i != at]
+        pair = None
+        if others and not part.too_small:
+            pair = (
+                _pooled(model, [models[i] for i in others])
+                if model.errors
+                else _stratified(by_class[at], [by_class[i] for i in others])
+            )
+        test = pair and _independent(*pair)
+        slices.append(
+            Slice(
+                column=part.column,
+                value=part.value.value,
+                role=part.value.role,
+                rows=model.rows,
+                positives=round(model.matrix.rows.actual[1])
+                if model.plan.task == "binary" and model.matrix
+                else None,
+                too_small=part.too_small,
+                metrics=model.metrics(imbalance),
+                others=pair[1].value if pair and test else None,
+                versus_others=test.judged(METRICS[model.plan.task][model.skill_metric].better, tests)
+                if test
+                else None,
+            )
+        )
+    return slices
+
+
+_ByClass = dict[int, tuple[Estimate, float]]
+"""Each class's part in the skill metric, and how much it should weigh beside other slices'."""
+
+
+def _by_class(model: Evidence) -> _ByClass:
+    if model.matrix is None:
+        return {}
+    if not model.columns:
+        weights = model.matrix.weight.actual
+        return {
+            label: (recall.remembered(), weights[label])
+            for label, recall in class_recalls(model.matrix).items()
+        }
+    return {
+        label: (auc.remembered(), ranking.positive.total * ranking.negative.total / ranking.total)
+        for label, ranking in model.by_class.items()
+        if isinstance(auc := roc_auc.estimate(ranking), Estimate)
+    }
+
+
+def _stratified(ours: _ByClass, others: list[_ByClass]) -> tuple[Estimate, Estimate] | None:
+    """The slice and the others, over the classes that both have, each other slice measured within itself.
+
+    Pooling the others would credit them with telling their own slices apart, and so make every slice look
+    weak wherever the prevalence differs between slices.
+    """
+    shared = [label for label in ours if any(label in other for other in others)]
+    if not shared:
+        return None
+    theirs = []
+    for label in shared:
+        estimates, weights = zip(*(other[label] for other in others if label in other), strict=True)
+        theirs.append(average(estimates, weights))
+    # Classes' AUCs share rows; at most doubling the variance allows for that.
+    stretch = math.sqrt(1 + 1 / (len(shared) - 1)) if len(shared) > 2 else 1.0
+    return average([ours[label][0] for label in shared], stretch=stretch), average(theirs, stretch=stretch)
+
+
+def _pooled(ours: Evidence, others: list[Evidence]) -> tuple[Estimate, Estimate] | None:
+    rmse = ours.estimate("rmse")
+    moments = reduce(operator.add, (other.errors.moments for other in others if other.errors))
+    return (rmse, root(mean_loss(moments, "squared"))) if rmse else None
+
+
+def _independent(ours: Estimate, theirs: Estimate) -> Test | None:
+    gap = difference(ours, theirs)
+    if gap.interval() is None:
+        return None
+    toward_zero = arms(gap, Z95)[gap.value < 0]
+    return Test(gap, normal_p(gap.value / toward_zero * Z95) if toward_zero else float(not gap.value))

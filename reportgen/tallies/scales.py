@@ -1,0 +1,169 @@
+"""The first pass over clean rows: sketch the scores, and fix the bins that every tally will use."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.tallies.grid import Grid, histogram_edges, round_edges
+from reportgen.tallies.quantities import ranked_values
+from reportgen.tallies.rows import Batch, Floats, Indexes, ModelPlan, Plan, Rows
+from reportgen.tallies.sketch import Sketch
+from reportgen.tallies.sums import Sum
+
+EXACT_SCORES = 2_000_000
+"""Up to this many scores (rows times score columns), none is binned. It also caps the number of bins."""
+GRID_SIZE = 1 << 18
+_AXIS_SAMPLE = 4096
+ECE_EDGES = np.arange(10) / 10
+
+
+@dataclass(frozen=True)
+class Axes:
+    """The bin edges of a regression's pictures."""
+
+    values: Floats
+    residuals: Floats
+
+
+@dataclass(frozen=True)
+class Scale:
+    """One model's grids, a grid per ranked column, laid end to end as one range of keys."""
+
+    grids: tuple[Grid, ...]
+    axes: Axes | None = None
+
+    @cached_property
+    def offsets(self) -> Indexes:
+        return np.cumsum([0, *(len(grid.edges) for grid in self.grids)])
+
+    @property
+    def size(self) -> int:
+        return 2 * int(self.offsets[-1])
+
+    def bins(self, values: Floats) -> Indexes:
+        return np.stack([grid.bins(line) for grid, line in zip(self.grids, values, strict=True)])
+
+    def keys(self, bins: Indexes, outcomes: NDArray[np.bool_]) -> Indexes:
+        keys = bins + self.offsets[:-1, np.newaxis]
+        keys *= 2
+        keys += outcomes
+        return keys
+
+    def coarsened(self, shift: int) -> Self:
+        return replace(self, grids=tuple(grid.coarsened(shift) for grid in self.grids))
+
+
+@dataclass(frozen=True)
+class Scales:
+    whole: tuple[Scale | None, ...]
+    """By model; None for one without scores."""
+    slice_shift: int = 0
+    """Slices join bins in runs of 2**slice_shift, so that memory does not grow with their number."""
+    centre: float = 0.0
+
+    @cached_property
+    def sliced(self) -> tuple[Scale | None, ...]:
+        return tuple(scale and scale.coarsened(self.slice_shift) for scale in self.whole)
+
+    @property
+    def exact(self) -> bool:
+        return all(grid.pure.all() for scale in self.sliced if scale for grid in scale.grids)
+
+
+@dataclass(frozen=True)
+class _Sketches(Sum):
+    ranked: tuple[tuple[Sketch | None, ...] | None, ...]
+    axes: tuple[tuple[Sketch, Sketch, Sketch], ...] = ()
+
+
+def fit_scales(rows: Rows) -> Scales:
+    plan = rows.plan
+    scored = sum(plan.task == "regression" or model.score_kind is not None for model in plan.models)
+    if not scored:
+        return Scales((None,) * len(plan.models))
+    budget = EXACT_SCORES // (scored * (len(plan.labels) if plan.task == "multiclass" else 1))
+    found = rows.fold(partial(_sketch, plan, budget))
+    whole, seen = [], 0
+    for index, (model, sketches) in enumerate(zip(plan.models, found.ranked, strict=True)):
+        present = [sketch for sketch in sketches or () if sketch]
+        grids = tuple(Grid.fitted(sketch, _landmarks(plan, model, sketch)) for sketch in present)
+        whole.append(Scale(grids, _axes(*found.axes[index]) if found.axes else None) if grids else None)
+        seen = present[0].seen if present else seen
+    slices = sum(len(column.values) for column in plan.slices)
+    finest = max(len(grid.edges) for scale in whole if scale for grid in scale.grids)
+    shift = (finest // max(budget // slices, 64)).bit_length() if slices and seen > budget else 0
+    centre = float(np.median(found.axes[0][0].sample()[0])) if found.axes else 0.0
+    return Scales(tuple(whole), shift, centre)
+
+
+def _sketch(plan: Plan, budget: int, batch: Batch) -> _Sketches:
+    scores = [output.score for output in batch.outputs]
+    sketch = partial(Sketch.of, keep_all=budget, size=max(min(GRID_SIZE, budget), 2))
+    ranked = tuple(
+        None if score is None else tuple(map(sketch, ranked_values(plan.task, batch.truth, score)))
+        for score in scores
+    )
+    if plan.task != "regression":
+        return _Sketches(ranked)
+    small = partial(Sketch.of, keep_all=0, size=_AXIS_SAMPLE)
+    truth = small(np.asarray(batch.truth, np.float64))
+    return _Sketches(
+        ranked, tuple((truth, small(s), small(batch.truth - s)) for s in scores if s is not None)
+    )
+
+
+def _landmarks(plan: Plan, model: ModelPlan, sketch: Sketch) -> Floats:
+    if plan.task != "binary":
+        return ECE_EDGES
+    steps = histogram_edges(sketch.extremes, model.score_kind == "probability", model.threshold)
+    return np.concatenate([ECE_EDGES, steps, [model.threshold or 0.0]])
+
+
+def _axes(truth: Sketch, predicted: Sketch, residual: Sketch) -> Axes:
+    (truth_low, truth_high), (low, high) = _bulk(truth), _bulk(predicted)
+    residual_low, residual_high = _bulk(residual)
+    return Axes(
+        round_edges(min(truth_low, low), max(truth_high, high), 80),
+        round_edges(min(residual_low, 0), max(residual_high, 0), 70),
+    )
+
+
+def _bulk(sketch: Sketch) -> tuple[float, float]:
+    """The range of the values, less outliers so far out that they would squeeze the rest into a few bins."""
+    low, high = np.quantile(sketch.sample()[0], [0.01, 0.99])
+    margin = (high - low) / 2
+    return max(sketch.extremes.lowest, low - margin), min(sketch.extremes.highest, high + margin)
+
+
+Crowded = tuple[tuple[NDArray[np.bool_], ...], ...]
+"""By model and column, the bins that hold far more rows than their share."""
+
+
+def refine_scales(rows: Rows, scales: Scales, crowded: Crowded) -> Scales:
+    """Split crowded bins. A sample of distinct values misses a few values that many rows share."""
+    found = rows.fold(partial(_sketch_crowded, rows.plan, scales, crowded))
+    whole = []
+    for scale, marks, sketches in zip(scales.whole, crowded, found.ranked, strict=True):
+        if scale and sketches:
+            parts = zip(scale.grids, marks, sketches, strict=True)
+            scale = replace(scale, grids=tuple(g.refined(m, s) if s else g for g, m, s in parts))
+        whole.append(scale)
+    return replace(scales, whole=tuple(whole))
+
+
+def _sketch_crowded(plan: Plan, scales: Scales, crowded: Crowded, batch: Batch) -> _Sketches:
+    def sketch(grid: Grid, marks: NDArray[np.bool_], values: Floats) -> Sketch | None:
+        chosen = values[marks[grid.bins(values)]] if marks.any() else values[:0]
+        return Sketch.of(chosen, 0, min(GRID_SIZE, len(grid.edges) + 1)) if len(chosen) else None
+
+    return _Sketches(
+        tuple(
+            tuple(map(sketch, scale.grids, marks, ranked_values(plan.task, batch.truth, output.score)))
+            if scale and output.score is not None
+            else None
+            for scale, marks, output in zip(scales.whole, crowded, batch.outputs, strict=True)
+        )
+    )
