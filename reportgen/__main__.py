@@ -1,3 +1,5 @@
+import sys
+
 from reportgen.cli import main
 
-main()
+sys.exit(main())

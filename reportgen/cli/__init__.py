@@ -1,26 +1,61 @@
 """The command line: flags in, messages out.
 
-Each command imports what it needs only when it runs, so that --help is quick.
+A command imports what it needs only when it runs, so that --help is quick.
 """
 
 import gc
+import os
+import signal
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
 
-from reportgen.batch.outcome import Outcome
-from reportgen.cli.commands import app
-from reportgen.cli.messages import show_problems
+from reportgen.batch.outcome import Outcome, Status
+from reportgen.cli import commands
+from reportgen.cli.arguments import overview, parse
+from reportgen.cli.messages import say, show_problems
 
 
-def main(arguments: Sequence[str] | None = None) -> NoReturn:
+def main() -> int:
+    """The program's entry point."""
+    status = execute(sys.argv[1:])
     try:
-        app(arguments, prog_name="reportgen")
-    except Exception as error:
+        sys.stdout.flush()
+    except OSError:  # nobody is reading, and Python would complain of it once more on leaving
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()  # the process is ending, and collecting a rendered report's objects takes long
+    return status
+
+
+def execute(words: Sequence[str]) -> int:
+    """Run a command line and return its exit status. No error leaves as a traceback."""
+    try:
+        return _dispatch(words)
+    except KeyboardInterrupt:
+        say("Interrupted. Earlier reports are as they were.", problem=True)
+        return 128 + signal.SIGINT
+    except SystemExit:  # argparse has printed a command's help
+        return Status.DONE
+    except BaseException as error:  # a panic in Polars is no Exception
         failure = Outcome.failure("", error)
         show_problems(failure)
-        sys.exit(failure.status)
-    finally:
-        if arguments is None:
-            gc.freeze()  # the process is ending, and collecting a rendered report's objects takes long
-    sys.exit()
+        return failure.status
+
+
+def _dispatch(words: Sequence[str]) -> Status:
+    match words:
+        case []:
+            say(overview(), problem=True)
+            return Status.BAD_INPUT
+        case ["-h" | "--help", *_] | ["help"]:
+            say(overview())
+            return Status.DONE
+        case ["--version", *_]:
+            from importlib.metadata import version
+
+            say(f"reportgen {version('reportgen')}")
+            return Status.DONE
+        case ["help", name]:
+            return _dispatch([name, "--help"])
+    values = parse(words[0], words[1:])
+    status: Status = getattr(commands, words[0])(**values)
+    return status

@@ -1,81 +1,103 @@
-"""The commands."""
+"""What each command does with its arguments. `values` are options, still as they were typed."""
 
+import shlex
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-
-from reportgen.cli.flags import GroupedCommand, with_flags
-from reportgen.cli.messages import say, show_failed_gates, show_outcome, show_paths
+from reportgen.batch.outcome import Outcome, Status, overall
+from reportgen.cli.messages import say, show_outcome, show_paths
 from reportgen.cli.meter import open_meter
-
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-    epilog="Exit status: 0 done, 1 a bug, 2 bad input or config, 3 a gate failed, 4 delivery failed.",
-)
-command = partial(app.command, cls=GroupedCommand)
-
-Files = Annotated[
-    list[str],
-    typer.Argument(metavar="FILE...", help="Prediction files, a folder, a glob, or - for standard input."),
-]
+from reportgen.errors import InputError
 
 
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
+def evaluate(files: list[str], **values: Any) -> Status:
+    from reportgen.batch.single import evaluate_once
 
-        say(f"reportgen {version('reportgen')}")
-        raise typer.Exit
-
-
-@app.callback()
-def reportgen(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    """Model-evaluation reports that cannot mislead their reader.
-
-    Start with: reportgen evaluate predictions.csv
-    """
-
-
-@command()
-@with_flags(out="The folder to write into. Default: reports/NAME.")
-def evaluate(files: Files, **values: Any) -> None:
-    """Write the report for one set of predictions."""
     with open_meter() as meter:
-        meter.update("", "starting", 0, None)
-        from reportgen.batch.single import evaluate_once
-
         outcome = evaluate_once(files, values, partial(meter.update, ""), reports=Path("reports"))
     show_outcome(outcome)
-    show_failed_gates(outcome)
-    raise typer.Exit(outcome.status)
+    return outcome.status
 
 
-@command()
-@with_flags(
-    "out",
-    "format",
-    "language",
-    "templates",
-    out="The folder to write into. Default: the result's own.",
-    language="The report's language. Default: the one it was made in.",
-)
-def render(
-    result: Annotated[Path, typer.Argument(metavar="RESULT.json", help="A report.json, or its folder.")],
-    **values: Any,
-) -> None:
-    """Write the documents again from a result, without the data."""
+def run(config: Path, only: list[str], jobs: int | None, no_deliver: bool, **values: Any) -> Status:
+    from reportgen.batch.run import run_config
+
+    def finished(outcome: Outcome) -> None:
+        with meter.finishing(outcome.name):
+            show_outcome(outcome, f"{outcome.name}: ")
+            say()
+
+    with open_meter() as meter:
+        batch = run_config(
+            config,
+            values,
+            only=only,
+            jobs=jobs,
+            deliver=not no_deliver,
+            progress=meter.update,
+            finished=finished,
+        )
+    say(f"{len(batch.results)} of {len(batch.outcomes)} reports written for {batch.date}.", style="bold")
+    say(str(batch.index), style="cyan")
+    return batch.status
+
+
+def render(result: Path, **values: Any) -> Status:
     from reportgen.batch.documents import render_again
 
     with open_meter() as meter:
         outcome = render_again(result, values, partial(meter.update, ""))
     show_paths(outcome)
+    return Status.DONE
+
+
+def init(files: list[str], config: Path, **values: Any) -> Status:
+    from reportgen.batch.starting import write_starter
+
+    write_starter(files, values, config)
+    say(f"Wrote {config}. Check it, then: {shlex.join(['reportgen', 'run', str(config)])}")
+    return Status.DONE
+
+
+def history(config: Path, only: list[str], out: Path | None, last: int | None, format: str) -> Status:
+    from reportgen.cli import listing
+
+    if last is not None and last < 1:
+        raise InputError(f"--last cannot be {last}. It must be at least 1.")
+    layout = {"table": listing.as_table, "csv": listing.as_csv, "json": listing.as_json}[format]
+    say(layout(listing.past_runs(config, out, only, last)).rstrip("\n"))
+    return Status.DONE
+
+
+def schedule(
+    config: Path, at: str, kind: str, env_file: Path | None, install: bool, remove: bool, into: Path | None
+) -> Status:
+    from reportgen.cli import scheduling
+
+    if (install or remove) and kind != "cron":
+        raise InputError(f"--install and --remove manage only the crontab. For {kind}, use --into FOLDER.")
+    if into and kind == "cron":
+        raise InputError("--into is for --kind systemd or github. For cron, use --install.")
+    if remove:
+        scheduling.remove_job(config)
+    else:
+        scheduling.show_job(scheduling.nightly_job(config, at, env_file), kind, into, install=install)
+    return Status.DONE
+
+
+def send(config: Path, only: list[str], again: bool, **values: Any) -> Status:
+    from reportgen.batch.index import write_index
+    from reportgen.batch.run import checked_config
+    from reportgen.batch.sending import send_again
+
+    checked = checked_config(config, values)
+    statuses = []
+    for outcome in send_again(checked, only, again=again, date=checked.date if values["as_of"] else None):
+        show_paths(outcome, f"{outcome.name}: ")
+        statuses.append(outcome.status)
+    if statuses:
+        write_index(checked)
+    else:
+        say("No message is waiting. --again sends the latest report once more.")
+    return overall(statuses)

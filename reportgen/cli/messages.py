@@ -1,14 +1,15 @@
 """What the commands print: results on standard output, problems on standard error."""
 
+import os
 import re
 import shutil
 import sys
 import textwrap
-
-import typer
+from contextlib import suppress
 
 from reportgen.batch.outcome import Outcome
 
+_STYLES = {"bold": 1, "red": 31, "yellow": 33, "cyan": 36}
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -17,30 +18,34 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
-def say(
-    text: str = "", *, colour: str | None = None, bold: bool | None = None, problem: bool = False
-) -> None:
-    encoding = (sys.stderr if problem else sys.stdout).encoding or "utf-8"
+def say(text: str = "", *, style: str | None = None, problem: bool = False) -> None:
+    """Print a line. A closed pipe or a full log must not stop the reports that are still to be written."""
+    stream = sys.stderr if problem else sys.stdout
+    encoding = stream.encoding or "utf-8"
     text = printable(text).encode(encoding, "backslashreplace").decode(encoding)
-    typer.secho(text, fg=colour, bold=bold, err=problem)
+    if style and stream.isatty() and not os.environ.get("NO_COLOR"):
+        text = f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
+    with suppress(OSError):
+        print(text, file=stream, flush=True)
 
 
-def show_outcome(outcome: Outcome, language: str | None = None) -> None:
+def show_outcome(outcome: Outcome, prefix: str = "") -> None:
     """The verdict, the findings and the paths."""
     if outcome.result:
         from reportgen import rendering
 
-        summary = rendering.summary(outcome.result, language)
-        say(summary.title, bold=True)
+        summary = rendering.summary(outcome.result)
+        say(summary.title, style="bold")
         say(_wrapped(summary.verdict))
         for finding in summary.findings:
             say(_wrapped(finding, "  - "))
-    show_paths(outcome)
+    show_paths(outcome, prefix)
+    _show_failed_gates(outcome, prefix)
 
 
 def show_paths(outcome: Outcome, prefix: str = "") -> None:
     for path in outcome.paths:
-        say(str(path), colour="cyan")
+        say(str(path), style="cyan")
     for address in outcome.delivered:
         say(f"{prefix}Sent to {address}.")
     show_problems(outcome, prefix)
@@ -48,16 +53,16 @@ def show_paths(outcome: Outcome, prefix: str = "") -> None:
 
 def show_problems(outcome: Outcome, prefix: str = "") -> None:
     for warning in outcome.warnings:
-        say(f"Warning: {prefix}{warning}", colour="yellow", problem=True)
+        say(f"Warning: {prefix}{warning}", style="yellow", problem=True)
     for error in filter(None, (outcome.error, outcome.delivery_error)):
-        say(f"Error: {prefix}{error}", colour="red", problem=True)
+        say(f"Error: {prefix}{error}", style="red", problem=True)
 
 
-def show_failed_gates(outcome: Outcome, prefix: str = "") -> None:
+def _show_failed_gates(outcome: Outcome, prefix: str) -> None:
     """Standard error says why the exit status is 3, for a log that keeps nothing else."""
     for gate in outcome.result.gates if outcome.result else []:
         if not gate.passed:
-            say(f"Gate failed: {prefix}{gate.rule}", colour="red", problem=True)
+            say(f"Gate failed: {prefix}{gate.rule}", style="red", problem=True)
 
 
 def _wrapped(text: str, bullet: str = "") -> str:

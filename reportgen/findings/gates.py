@@ -63,14 +63,17 @@ def parse_gates(texts: Sequence[str], task: Task | None, *, remembered: bool) ->
 
 def apply_gates(conditions: Sequence[Condition], result: Result) -> Result:
     """The result with each condition's outcome. A condition on no named model holds for every model."""
-    gates = []
-    for condition in conditions:
-        if isinstance(condition, Limit):
-            checks = _limit_checks(condition, result)
-        else:
-            checks = _absence_checks(condition, result)
-        gates.append(Gate(rule=condition.text, passed=all(check.passed for check in checks), checks=checks))
-    return result.model_copy(update={"gates": gates})
+    return result.model_copy(update={"gates": [_gate(condition, result) for condition in conditions]})
+
+
+def _gate(condition: Condition, result: Result) -> Gate:
+    if isinstance(condition, Limit):
+        metric, checks = condition.metric, _limit_checks(condition, result)
+    else:
+        metric, checks = None, _absence_checks(condition, result)
+    return Gate(
+        rule=condition.text, passed=all(check.passed for check in checks), metric=metric, checks=checks
+    )
 
 
 def _parse(text: str, task: Task | None, remembered: bool) -> Condition:

@@ -27,6 +27,8 @@ class GateCheck(Record):
 class Gate(Record):
     rule: str
     passed: bool
+    metric: str | None = None
+    """What the checks' values measure: a metric, `rows` or `rows_dropped`. None for a 'no CODE' gate."""
     checks: list[GateCheck] = []
 
 

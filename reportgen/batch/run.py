@@ -1,0 +1,127 @@
+"""All the evaluations of a config."""
+
+import datetime
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from reportgen import rendering
+from reportgen.batch.index import write_index
+from reportgen.batch.outcome import Outcome, Status, overall
+from reportgen.batch.sending import deliver as deliver_entry
+from reportgen.batch.sending import wants_message
+from reportgen.batch.workers import BatchProgress, produce_all
+from reportgen.config.file import Config, Evaluation, faults_in, read_config
+from reportgen.errors import InputError
+from reportgen.findings.gates import parse_gates
+from reportgen.publishing.delivery import addresses
+from reportgen.publishing.history import Entry, History
+from reportgen.result.report import Result
+
+
+@dataclass(frozen=True)
+class Batch:
+    outcomes: tuple[Outcome, ...]
+    """In the config's order."""
+    date: datetime.date
+    index: Path
+
+    @property
+    def results(self) -> dict[str, Result]:
+        """By name, the evaluations that made a report."""
+        return {outcome.name: outcome.result for outcome in self.outcomes if outcome.result}
+
+    @property
+    def errors(self) -> dict[str, str]:
+        """By name, why the others made none."""
+        return {outcome.name: outcome.error for outcome in self.outcomes if outcome.error}
+
+    @property
+    def status(self) -> Status:
+        """The exit status of `reportgen run`."""
+        return overall(outcome.status for outcome in self.outcomes)
+
+
+def checked_config(path: Path, overrides: Mapping[str, Any] | None = None) -> Config:
+    """The config, with every mistake in its own text found before any work starts.
+
+    A logo or template can go missing any night, so those fail only their own evaluation, and are reported.
+    """
+    config = read_config(path, overrides)
+    for evaluation in config.evaluations:
+        options = evaluation.options
+        with faults_in(f"{config.path}, evaluation {evaluation.name!r}"):
+            parse_gates(options.gate, options.task, remembered=True)
+            addresses(options.deliver)
+            rendering.check_options(replace(options, logo=None, templates=None))
+    return config
+
+
+def run_config(
+    path: Path,
+    overrides: Mapping[str, Any],
+    *,
+    only: Sequence[str] = (),
+    jobs: int | None = None,
+    deliver: bool = True,
+    progress: BatchProgress = lambda *_: None,
+    finished: Callable[[Outcome], None] = lambda _: None,
+) -> Batch:
+    if jobs is not None and jobs < 1:
+        raise InputError(f"--jobs cannot be {jobs}. It must be at least 1.")
+    config = checked_config(path, overrides if deliver else {**overrides, "deliver": []})
+    evaluations = {evaluation.name: evaluation for evaluation in config.only(only)}
+    _prepare(config.out)
+    outcomes = {}
+    for outcome in produce_all(list(evaluations.values()), config.out, jobs, progress):
+        outcomes[outcome.name] = _concluded(outcome, evaluations[outcome.name], config, progress)
+        finished(outcomes[outcome.name])
+    return Batch(tuple(outcomes[name] for name in evaluations), config.date, write_index(config))
+
+
+def _prepare(out: Path) -> None:
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the output folder {out}: {error.strerror}.") from None
+    History(out).check()
+
+
+def _concluded(outcome: Outcome, evaluation: Evaluation, config: Config, progress: BatchProgress) -> Outcome:
+    """Record a failure, and send whatever message is owed."""
+    history, name, date = History(config.out), evaluation.name, evaluation.date
+    try:
+        if outcome.error is None:
+            entry = history.entry(name, date)
+        else:
+            error, owed = _without_folders(outcome.error, config), wants_message(evaluation.options, None)
+            # Made first, because a full disk that stops the record must not stop the message too.
+            entry = Entry(name, date, None, error, () if owed else None, None)
+            outcome = _recorded(outcome, entry, history)
+        if entry is None or entry.delivered is None:
+            return outcome
+        progress(name, "sending", 0, None)
+        return deliver_entry(outcome, evaluation, config.out, entry)
+    except Exception as error:
+        return replace(outcome, delivery_error=Outcome.failure(name, error).error)
+
+
+def _recorded(outcome: Outcome, entry: Entry, history: History) -> Outcome:
+    try:
+        history.record_failure(
+            entry.name, entry.date, entry.error or "", to_deliver=entry.delivered is not None
+        )
+    except InputError as error:
+        return replace(outcome, warnings=(*outcome.warnings, f"The failure was not recorded. {error}"))
+    return outcome
+
+
+def _without_folders(message: str, config: Config) -> str:
+    """The index and the mail are shared, and must not show where things lie on this machine."""
+    for folder in (config.path.parent.absolute(), config.out.absolute().parent, Path.home()):
+        if folder != folder.parent:
+            message = message.replace(f"{folder}{os.sep}", "")
+    return re.sub(r"""(?<![^\s'"(])/(?:[^\s/'"]+/)+""", "…/", message)

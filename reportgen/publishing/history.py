@@ -1,0 +1,196 @@
+"""The history: one SQLite file in the output folder, with a row for each evaluation and date.
+
+Its format is a promise. Every later version must open this one, and this one refuses later ones.
+"""
+
+import datetime
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pydantic
+
+from reportgen.errors import InputError
+from reportgen.result.run import Past, Run
+from reportgen.result.stored import check_format
+
+HISTORY_FILE = "history.sqlite"
+FORMAT = 1
+
+_APPLICATION_ID = int.from_bytes(b"rpgn")
+_REMEMBERED_RUNS = 180
+_SCHEMA = (
+    """CREATE TABLE runs (
+        name TEXT NOT NULL,
+        date TEXT NOT NULL,             -- ISO 8601
+        fingerprint TEXT,
+        degraded INTEGER,
+        error TEXT,                     -- why the latest try at this date failed
+        delivered TEXT,                 -- while a message is owed: digests of the addresses reached, as JSON
+        delivery_error TEXT,
+        run TEXT,                       -- a Run as JSON; NULL if this date never succeeded
+        PRIMARY KEY (name, date)
+    )""",
+    "CREATE INDEX runs_by_content ON runs (name, fingerprint, date)",
+    f"PRAGMA application_id = {_APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT}",
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    date: datetime.date
+    run: Run | None
+    error: str | None
+    """Beside a run, this is from a rerun that failed."""
+    delivered: tuple[str, ...] | None
+    """None unless a message is still owed to some address."""
+    delivery_error: str | None
+
+
+@dataclass(frozen=True)
+class History:
+    """Each call is one transaction on its own connection, so threads and processes can share the file."""
+
+    out: Path
+
+    @property
+    def path(self) -> Path:
+        return self.out / HISTORY_FILE
+
+    def check(self) -> None:
+        """Refuse a file that is damaged, foreign or of a newer format, before anything is written."""
+        self._read("SELECT 1 FROM runs LIMIT 1")
+
+    def past(self, name: str, date: datetime.date, fingerprint: str) -> Past:
+        """The latest runs before a date, and the latest good ones however long ago they were."""
+        earlier = "FROM runs WHERE name = :name AND date < :date AND run IS NOT NULL"
+        latest = f"ORDER BY date DESC LIMIT {_REMEMBERED_RUNS}"
+        keys = {"name": name, "date": date.isoformat(), "fingerprint": fingerprint}
+        runs = self._read(
+            f"""SELECT run {earlier} AND (date IN (SELECT date {earlier} {latest})
+                OR date IN (SELECT date {earlier} AND NOT degraded {latest})) ORDER BY date""",
+            keys,
+        )
+        same = self._read(f"SELECT date {earlier} AND fingerprint = :fingerprint ORDER BY date LIMIT 1", keys)
+        return Past(runs=[self._run(text) for (text,) in runs], same_content=same[0][0] if same else None)
+
+    def newest_date(self, name: str) -> datetime.date | None:
+        """Of the runs that made a report."""
+        entries = self._entries("name = ? AND run IS NOT NULL", [name], last=1)
+        return entries[0].date if entries else None
+
+    def names(self) -> list[str]:
+        return [name for (name,) in self._read("SELECT DISTINCT name FROM runs ORDER BY name")]
+
+    def entries(self, name: str, last: int | None = None) -> list[Entry]:
+        """Oldest first."""
+        return self._entries("name = ?", [name], last)
+
+    def entry(self, name: str, date: datetime.date) -> Entry | None:
+        return next(iter(self._entries("name = ? AND date = ?", [name, date.isoformat()])), None)
+
+    def undelivered(self, name: str) -> list[Entry]:
+        return self._entries("name = ? AND delivered IS NOT NULL", [name])
+
+    def record(self, name: str, run: Run, *, to_deliver: bool = False) -> None:
+        """Add the run, in place of any other of its date."""
+        text = run.model_dump_json(exclude_defaults=True)
+        self._write(
+            "REPLACE INTO runs (name, date, fingerprint, degraded, delivered, run) VALUES (?, ?, ?, ?, ?, ?)",
+            [
+                name,
+                run.date.isoformat(),
+                run.fingerprint,
+                "degraded" in run.findings,
+                _owed(to_deliver),
+                text,
+            ],
+        )
+
+    def record_failure(self, name: str, date: datetime.date, error: str, *, to_deliver: bool = False) -> None:
+        """Note the error, and keep whatever an earlier run of that date recorded."""
+        self._write(
+            """INSERT INTO runs (name, date, error, delivered) VALUES (?, ?, ?, ?) ON CONFLICT (name, date)
+               DO UPDATE SET error = excluded.error, delivered = excluded.delivered, delivery_error = NULL""",
+            [name, date.isoformat(), error, _owed(to_deliver)],
+        )
+
+    def record_delivery(
+        self, name: str, date: datetime.date, reached: Sequence[str], error: str | None
+    ) -> None:
+        self._write(
+            "UPDATE runs SET delivered = ?, delivery_error = ? WHERE name = ? AND date = ?",
+            [json.dumps(list(reached)) if error else None, error, name, date.isoformat()],
+        )
+
+    def _entries(self, where: str, values: Sequence[str], last: int | None = None) -> list[Entry]:
+        rows = self._read(
+            f"""SELECT name, date, run, error, delivered, delivery_error FROM runs WHERE {where}
+                ORDER BY date DESC LIMIT ?""",
+            [*values, last or -1],
+        )
+        return [
+            Entry(
+                name=name,
+                date=datetime.date.fromisoformat(date),
+                run=self._run(run) if run else None,
+                error=error,
+                delivered=tuple(json.loads(delivered)) if delivered else None,
+                delivery_error=delivery_error,
+            )
+            for name, date, run, error, delivered, delivery_error in reversed(rows)
+        ]
+
+    def _run(self, text: str) -> Run:
+        try:
+            return Run.model_validate_json(text)
+        except pydantic.ValidationError:
+            raise InputError(
+                f"{self.path} holds a run that cannot be read. Restore it from a backup."
+            ) from None
+
+    def _read(self, query: str, values: Any = ()) -> list[Any]:
+        if not self.path.exists():
+            return []
+        with self._transaction("DEFERRED") as connection:
+            return connection.execute(query, values).fetchall() if self._has_schema(connection) else []
+
+    def _write(self, statement: str, values: Sequence[Any]) -> None:
+        with self._transaction("IMMEDIATE") as connection:
+            if not self._has_schema(connection):
+                for definition in _SCHEMA:
+                    connection.execute(definition)
+            connection.execute(statement, values)
+
+    @contextmanager
+    def _transaction(self, kind: str) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self.path, timeout=60, isolation_level=None)) as connection:
+                connection.execute(f"BEGIN {kind}")
+                yield connection
+                connection.execute("COMMIT")
+        except sqlite3.DatabaseError as error:
+            damaged = not isinstance(error, sqlite3.OperationalError)
+            remedy = " Restore it from a backup, or move it away to start afresh." if damaged else ""
+            raise InputError(f"Cannot use the history {self.path}: {error}.{remedy}") from error
+
+    def _has_schema(self, connection: sqlite3.Connection) -> bool:
+        application, version, tables = connection.execute(
+            """SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)
+               FROM pragma_application_id, pragma_user_version"""
+        ).fetchone()
+        check_format(version, FORMAT, f"The history {self.path}")
+        if tables and application != _APPLICATION_ID:
+            raise InputError(f"{self.path} is another program's database. Choose another output folder.")
+        return bool(tables)
+
+
+def _owed(to_deliver: bool) -> str | None:
+    """A message is marked as owed with the run itself, so that a kill before sending does not lose it."""
+    return "[]" if to_deliver else None
