@@ -33,6 +33,12 @@ class ReadingOptions:
     missing: tuple[str, ...] = option((), "Another spelling of a missing value.", "TEXT")
     encoding: str = option("utf-8", "The encoding of text files, such as cp932 or utf-16.", "NAME")
     sheet: str | None = option(None, "The workbook's sheet. The first if not given.", "NAME")
+    decimal: Literal["point", "comma"] | None = option(
+        None, "The decimal mark, for files in which 1,234 or 1.234 could be read either way."
+    )
+    date_order: Literal["dmy", "mdy"] | None = option(
+        None, "Day first or month first, for slices by dates such as 01/02/2024."
+    )
     slice: tuple[str, ...] = option((), "A column by whose values the metrics are broken down.", "COL")
     class_names: dict[str, str] = option({}, "The report's name for a class code.", "CODE=NAME")
     engine: Literal["local", "spark"] = option("local", "Where the rows are counted.")

@@ -1,0 +1,169 @@
+"""Surveyed rows that can be passed over again and again."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
+
+from reportgen.config.reading import ReadingOptions
+from reportgen.errors import InputError
+from reportgen.loading import limits
+from reportgen.loading.cleaning import tally_chunk, tally_parsed
+from reportgen.loading.engines import Local, in_threads
+from reportgen.loading.faults import ValueFault
+from reportgen.loading.inference import no_model, preview
+from reportgen.loading.opening import Input, open_input
+from reportgen.loading.parsing import Parsed, Reading
+from reportgen.loading.planning import Recipe, make_recipe
+from reportgen.loading.probabilities import unpack
+from reportgen.loading.provenance import describe
+from reportgen.loading.revision import first_reading, revised
+from reportgen.loading.survey import Survey, survey_chunk
+from reportgen.loading.tables.table import Chunk
+from reportgen.progress import Progress, silent
+from reportgen.result.source import Source
+from reportgen.tallies.rows import Batch, Plan, T
+
+_MOST_SURVEYS = 8
+
+
+@dataclass(frozen=True)
+class Dataset:
+    input: Input
+    recipe: Recipe
+    source: Source
+    chunk_rows: int
+    lines: int
+    kept: list[Parsed] | None
+    """The parsed rows, if they fit in memory."""
+    progress: Progress
+
+    @property
+    def plan(self) -> Plan:
+        return self.recipe.plan
+
+    @property
+    def class_names(self) -> dict[str, str]:
+        return self.recipe.class_names
+
+    def fold(self, tally: Callable[[Batch], T]) -> T:
+        """The sum of `tally` over every batch, from left to right."""
+        if self.kept is None:
+            work, names = partial(tally_chunk, self.recipe, tally), self.recipe.reading.roles.names
+            parts, lines = self.input.engine.map(work, _add_tallies, names, self.chunk_rows), self.lines
+        else:
+            parts = in_threads(partial(tally_parsed, self.recipe, tally), self.kept)
+            lines = sum(parsed.rows for parsed in self.kept)
+        total: tuple[T | None, int] = (None, 0)
+        with closing(parts):
+            for part in parts:
+                total = _add_tallies(total, part)
+                self.progress("counting", total[1], lines)
+        if total[0] is None or total[1] != lines:
+            raise InputError(
+                f"{self.input.name} changed while it was being read. Run again when it is complete."
+            )
+        return total[0]
+
+
+@contextmanager
+def open_dataset(data: object, options: ReadingOptions, progress: Progress = silent) -> Iterator[Dataset]:
+    """Survey a path, glob, URL or '-', a list of paths, a frame or a dict of arrays, and plan its reading."""
+    with ExitStack() as cleanup:
+        yield _surveyed(open_input(data, options, cleanup), options, progress)
+
+
+def _surveyed(given: Input, options: ReadingOptions, progress: Progress) -> Dataset:
+    """The first rows nearly always settle the reading. If later ones change it, all are surveyed again."""
+    reading = _previewed(given, options)
+    rows = _chunk_rows(given)
+    for _ in range(_MOST_SURVEYS):
+        survey, kept = _survey(given, reading, rows, progress)
+        reading, used = revised(reading, survey, given.roles, options), reading
+        if reading == used:
+            break
+    else:
+        raise InputError(f"{given.name} mixes labels and numbers. Say what it holds with --task.")
+    if survey.rows and not all(model.names for model in reading.roles.models):
+        raise _without_columns(given, options)
+    try:
+        recipe = make_recipe(reading, survey, options, given.name)
+    except ValueFault as fault:
+        raise _located(fault, given, reading, rows) from None
+    return Dataset(
+        given, recipe, describe(given, recipe, survey, options), rows, survey.lines, kept, progress
+    )
+
+
+def _previewed(given: Input, options: ReadingOptions) -> Reading:
+    reading = first_reading(given.roles, options)
+    chunk = next(given.engine.tables[0].chunks(given.roles.names, limits.PREVIEW_ROWS), None)
+    for _ in range(_MOST_SURVEYS if chunk else 0):
+        assert chunk
+        reading, used = revised(reading, survey_chunk(reading, chunk)[0], given.roles, options), reading
+        if reading == used:
+            break
+    return reading
+
+
+def _chunk_rows(given: Input) -> int:
+    packed = [
+        own.pattern for model in given.roles.models if (own := model.probabilities) and own.columns is None
+    ]
+    lists = preview(given.engine.tables[0], packed).values() if packed else ()
+    values = len(given.roles.names) + sum(len(unpack(column).classes) for column in lists)
+    return max(1, min(limits.BATCH_ROWS, limits.BATCH_VALUES // values))
+
+
+def _survey(
+    given: Input, reading: Reading, rows: int, progress: Progress
+) -> tuple[Survey, list[Parsed] | None]:
+    local = isinstance(given.engine, Local)
+    total, size = Survey(), 0
+    kept: list[Parsed] | None = [] if local else None
+    work = partial(survey_chunk if local else _survey_only, reading)
+    with closing(given.engine.map(work, _add_surveys, reading.roles.names, rows)) as parts:
+        for survey, parsed in parts:
+            total += survey
+            progress("reading", total.lines, None)
+            if kept is not None and parsed is not None:
+                kept.append(parsed)
+                size += parsed.size
+                kept = kept if size <= limits.KEPT_BYTES else None
+            if total.overflowing:
+                break
+    return total, kept
+
+
+def _survey_only(reading: Reading, chunk: Chunk) -> tuple[Survey, Parsed | None]:
+    return survey_chunk(reading, chunk)[0], None
+
+
+def _add_surveys(
+    first: tuple[Survey, Parsed | None], second: tuple[Survey, Parsed | None]
+) -> tuple[Survey, Parsed | None]:
+    return first[0] + second[0], None
+
+
+def _add_tallies(first: tuple[T | None, int], second: tuple[T | None, int]) -> tuple[T | None, int]:
+    (ours, our_rows), (theirs, their_rows) = first, second
+    return theirs if ours is None else ours if theirs is None else ours + theirs, our_rows + their_rows
+
+
+def _without_columns(given: Input, options: ReadingOptions) -> InputError:
+    if given.roles.inferred:
+        return no_model(given.name, given.engine.tables[0].header)
+    return _no_class_columns(given)
+
+
+def _no_class_columns(given: Input) -> InputError:
+    return InputError(
+        f"No column of {given.name} is named after a label, as --probabilities '{{class}}' expects. If the truth "
+        "holds codes and the columns names, tie them with --class-names CODE=NAME (class_names)."
+    )
+
+
+def _located(fault: ValueFault, given: Input, reading: Reading, rows: int) -> InputError:
+    with closing(given.engine.map(fault.search, lambda a, b: a or b, reading.roles.names, rows)) as cells:
+        cell = next(filter(None, cells), None)
+    return InputError(cell.fault(fault.complaint) if cell else f"{given.name}: {fault}")

@@ -1,0 +1,74 @@
+"""Whether 1,234 is a little over one or a little over a thousand: settled per file and column, or refused."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from reportgen.errors import InputError
+from reportgen.loading.numbers import Sign
+from reportgen.loading.tables.table import Cell
+
+
+@dataclass(frozen=True)
+class Where:
+    file: str
+    separator: str | None
+    column: str
+
+
+Signs = Mapping[Where, Mapping[Sign, Cell]]
+
+
+def columns_with_commas(signs: Signs, decimal: str | None, count: str | None) -> frozenset[Where]:
+    """The columns whose doubtful cells have a decimal comma."""
+    marks = _marks(signs, decimal, count)
+    return frozenset(where for where, mark in marks.items() if mark == "comma" and "doubtful" in signs[where])
+
+
+def check_marks(signs: Signs, decimal: str | None, count: str | None) -> None:
+    for where, mark in _marks(signs, decimal, count).items():
+        seen = signs[where]
+        if "point" in seen and "comma" in seen:
+            other = seen["point"]
+            raise InputError(
+                seen["comma"].fault(
+                    f"has a decimal comma, but {other.value!r} on {other.place} has a decimal point."
+                )
+            )
+        if decimal and (wrong := seen.get("comma" if decimal == "point" else "point")):
+            raise InputError(wrong.fault(f"does not have the decimal {decimal} that --decimal names."))
+        if mark is None and "doubtful" in seen:
+            raise InputError(
+                seen["doubtful"].fault(
+                    "is ambiguous: its mark may separate decimals or thousands. "
+                    "Add --decimal point or --decimal comma."
+                )
+            )
+
+
+def _marks(signs: Signs, decimal: str | None, count: str | None) -> dict[Where, str | None]:
+    by_file: dict[str, set[Sign]] = {}
+    for where, seen in signs.items():
+        by_file.setdefault(where.file, set()).update(seen)
+    return {
+        where: decimal or _shown(set(seen)) or _shown(by_file[where.file]) or _likely(where, seen, count)
+        for where, seen in signs.items()
+    }
+
+
+def _shown(seen: set[Sign]) -> str | None:
+    marks = seen & {"point", "comma"}
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _likely(where: Where, seen: Mapping[Sign, Cell], count: str | None) -> str | None:
+    """Semicolons go with decimal commas. Beside 950, or as a count, 1,234 is a whole number too."""
+    if "doubtful" not in seen:
+        return None
+    whole = "whole" in seen or where.column == count
+    if "," in seen["doubtful"].value:
+        if where.separator == ";":
+            return None if whole else "comma"
+        return "point" if whole else None
+    if where.separator == ";":
+        return "comma" if whole else None
+    return "point"

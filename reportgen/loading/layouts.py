@@ -1,0 +1,113 @@
+"""The column names that need no option: other tools' exports, and common conventions."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from reportgen.loading.names import folded, loose
+
+
+@dataclass(frozen=True)
+class Layout:
+    """In these names {x} stands for the name of the truth."""
+
+    tool: str
+    needs: tuple[str, ...]
+    truth: str | None = None
+    prediction: str | None = None
+    score: str | None = None
+    probabilities: tuple[str, ...] = ()
+    """Patterns or list columns; the first that fits is used."""
+    confidence: bool = False
+    """The score is the probability of the predicted label."""
+    packed: bool = False
+    """Only if the probabilities really are one column of lists."""
+    spelled: bool = False
+    """Only in exactly this letter case, and with --truth naming another column: the names are too common."""
+
+
+LAYOUTS = (
+    Layout("Amazon Machine Learning", ("bestAnswer", "score"), "trueLabel", "bestAnswer", "score"),
+    Layout("Amazon Machine Learning", ("trueLabel", "score"), "trueLabel", "score"),
+    Layout("PyCaret", ("prediction_label", "prediction_score"), None, "prediction_label", "prediction_score", confidence=True),
+    Layout("PyCaret", ("prediction_label",), None, "prediction_label", probabilities=("prediction_score_{class}",)),
+    Layout("PyCaret", ("Label", "Score"), None, "Label", "Score", confidence=True, spelled=True),
+    Layout("H2O", ("predict",), None, "predict", probabilities=("p{code}", "{class}")),
+    Layout("tidymodels", (".pred_class",), None, ".pred_class", probabilities=(".pred_{class}",)),
+    Layout("tidymodels", (".pred",), None, ".pred"),
+    Layout("tidymodels", (), probabilities=(".pred_{class}",)),
+    Layout("caret", ("pred", "obs"), "obs", "pred", probabilities=("{class}",)),
+    Layout("Spark ML", ("probability", "prediction"), "label", "prediction", probabilities=("probability",), packed=True),
+    Layout("BigQuery ML", ("predicted_{x}_probs",), "{x}", "predicted_{x}", probabilities=("predicted_{x}_probs",), packed=True),
+    Layout("Amazon Machine Learning", ("trueLabel",), "trueLabel", probabilities=("{class}",)),
+)  # fmt: skip
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(map(loose, text.split()))
+
+
+TRUTHS = (
+    _names(
+        "y_true truth actual actuals target label labels true_label true_class true_value actual_label "
+        "actual_class actual_value ground_truth y_test y_actual observed obs gold gold_label"
+    ),
+    _names("y true class outcome response"),
+)
+"""The second set counts only when no column has a name from the first."""
+PREDICTIONS = _names(
+    "y_pred y_predicted y_hat pred preds predict predicted prediction predictions predicted_label "
+    "predicted_class predicted_value pred_label pred_class forecast"
+)
+SCORES = _names(
+    "y_score y_scores y_prob y_proba y_pred_proba y_pred_prob score scores prob probs proba probability "
+    "probabilities pred_prob pred_proba predicted_probability predicted_prob predicted_score predict_proba"
+)
+"""A column of lists with one of these names holds class probabilities."""
+PROBABILITY_PATTERNS = tuple(
+    f"{word}_{{class}}" for word in ("p", "prob", "proba", "probability", "y_prob", "y_proba")
+)
+KNOWN_NAMES = frozenset().union(
+    *TRUTHS, PREDICTIONS, SCORES, (loose(name) for layout in LAYOUTS for name in layout.needs)
+)
+
+
+def fitted(layout: Layout, header: Sequence[str]) -> Layout | None:
+    """The layout with the header's own spelling of its columns, if the header has those it needs."""
+    columns = {name if layout.spelled else folded(name): name for name in header}
+    stem = ""
+    for need in (need for need in layout.needs if "{x}" in need):
+        pattern = re.escape(need).replace(re.escape("{x}"), "(.+)")
+        stem = next((found[1] for name in columns if (found := re.fullmatch(pattern, name))), "")
+
+    def own(name: str | None) -> str | None:
+        name = name and name.replace("{x}", stem)
+        return name and columns.get(name if layout.spelled else folded(name))
+
+    if not all(map(own, layout.needs)):
+        return None
+    patterns = tuple(own(pattern) or pattern for pattern in layout.probabilities)
+    return replace(
+        layout,
+        truth=own(layout.truth),
+        prediction=own(layout.prediction),
+        score=own(layout.score),
+        probabilities=patterns,
+    )
+
+
+def class_columns(pattern: str, header: Sequence[str]) -> tuple[tuple[str, str], ...]:
+    """Each (class, column) that fits a pattern. {code} is a class that is a whole number."""
+    parts = re.split(r"(\{class\}|\{code\})", pattern.strip(), maxsplit=1)
+    if len(parts) < 3:
+        return ()
+    before, after = (re.sub(r"_|\\ ", "[_ ]", re.escape(text)) for text in parts[::2])
+    fit = re.compile(
+        before + ("(.+)" if parts[1] == "{class}" else r"(-?\d+)") + after, re.IGNORECASE | re.DOTALL
+    )
+    # tidymodels' .pred_class fits .pred_{class}, but is no probability.
+    return tuple(
+        (found[1].strip(), name)
+        for name in header
+        if (found := fit.fullmatch(name)) and folded(name) != ".pred_class"
+    )

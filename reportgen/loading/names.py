@@ -1,0 +1,53 @@
+"""Finding a column by a name that may be written in another case or with other spaces."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from reportgen.errors import InputError, suggestion
+
+
+def tidy(text: str) -> str:
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def folded(name: str) -> str:
+    """Without case, width or the choice between a space and an underscore."""
+    return re.sub(r"[\s_]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
+
+
+def loose(name: str) -> str:
+    """Letters and digits only, so that 'Y True', 'y.true' and 'yTrue' are all 'ytrue'."""
+    return re.sub(r"[\W_]+", "", folded(name)) or folded(name)
+
+
+def matches(name: str, header: Sequence[str]) -> list[int]:
+    """The positions of the columns that fit the name best."""
+    if name.strip():
+        for spelling in (tidy, folded, loose):
+            wanted = spelling(name)
+            if found := [index for index, column in enumerate(header) if spelling(column) == wanted]:
+                return found
+    return []
+
+
+def position(name: str, header: Sequence[str], file: str) -> int:
+    found = matches(name, header)
+    if not found:
+        raise InputError(f"{file} has no column {name!r}. {suggestion(name, filter(None, header))}")
+    if len(found) > 1:
+        places = " and ".join(str(index + 1) for index in found)
+        raise InputError(f"{file} has a duplicate header: columns {places} are both {name!r}. Rename one.")
+    return found[0]
+
+
+def positions(names: Sequence[str], header: Sequence[str], file: str) -> dict[str, int]:
+    """As `position`, without a search per name in a table of a thousand probability columns."""
+    exact: dict[str, int | None] = {}
+    for index, column in enumerate(header):
+        exact[column] = None if column in exact else index
+    return {name: position(name, header, file) if (at := exact.get(name)) is None else at for name in names}
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    return ", ".join(repr(name[:60]) for name in names[:most]) + (", ..." if len(names) > most else "")

@@ -1,0 +1,148 @@
+"""Cells as numbers, however they are written: 80%, 1.234,5, (12), $1,200, −3, 1.9E-5."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from reportgen.loading.tables.table import Cell, Column, Mask, Origin
+from reportgen.tallies.rows import Floats
+
+NOT_AVAILABLE = ("na", "nan", "null", "none", "#n/a")
+"""Missing among numbers and booleans, in any letter case."""
+
+Sign = Literal["point", "comma", "doubtful", "whole"]
+"""What a cell tells about the decimal mark: 0.5, 0,5, 1,234 or 1.234, and 950."""
+
+_NUMBER = r"^[+-]?(?:[1-9]\d{{0,2}}(?:[{group} ']\d{{2,3}})*[{group} ']\d{{3}}|\d*)(?:[{mark}]\d*)?(?:[eE][+-]?\d+)?$"
+_WITH_POINT, _WITH_COMMA = _NUMBER.format(group=",", mark="."), _NUMBER.format(group=".", mark=",")
+_REWRITES = (
+    (r"^([-+(−]?)\s*\p{Sc}\s*|\s*\p{Sc}(\)?)$", "$1$2"),
+    (r"[−–]", "-"),
+    (r"’", "'"),
+    (r"^\((.+)\)$|^(.+)-$", "-$1$2"),
+)
+_SAMPLE = 64
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: Floats
+    """NaN where the cell is missing or unreadable."""
+    unreadable: Mask | None = None
+    signs: dict[Sign, Cell] = field(default_factory=dict)
+
+
+def read_numbers(column: Column, missing: Sequence[str] = (), comma: bool = False) -> Numbers:
+    """Only a cell that could be read either way is read by `comma`; `signs` lets the survey check that."""
+    cells = column.cells
+    if cells.dtype.is_nested():
+        return Numbers(np.full(len(cells), np.nan), cells.is_not_null().to_numpy())
+    if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
+        numbers = Numbers(
+            widened(cells.to_numpy() if cells.dtype == pl.Float32 else cells.cast(pl.Float64).to_numpy())
+        )
+    else:
+        numbers = _from_text(Column(cells.cast(pl.String), column.origin), missing, comma)
+    if missing:
+        codes = pl.Series(missing, dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls().to_numpy()
+        values = np.where(np.isin(numbers.values, codes), np.nan, numbers.values)
+        return Numbers(values, numbers.unreadable, numbers.signs)
+    return numbers
+
+
+def numbers_in(texts: Sequence[str], comma: bool = False) -> Floats:
+    """What each of a few texts is as a number, or NaN."""
+    column = Column(pl.Series(texts, dtype=pl.String), Origin("", range(len(texts))))
+    return read_numbers(column, comma=comma).values
+
+
+def widened(values: np.ndarray) -> Floats:
+    """A float32 0.7 becomes 0.7, not 0.699999988, or it would miss a threshold of 0.7."""
+    wide = values.astype(np.float64, copy=False)
+    if values.dtype != np.float32:
+        return wide
+    short = wide.round(6)
+    return np.where(short.astype(np.float32) == values, short, wide)
+
+
+def _from_text(column: Column, missing: Sequence[str], comma: bool) -> Numbers:
+    cells = column.cells
+    plain = cells.cast(pl.Float64, strict=False)
+    odd = plain.null_count() > cells.null_count()
+    opening = _spelled(cells.head(_SAMPLE).filter(plain.head(_SAMPLE).is_not_null()), comma)
+    if not comma and (opening["sign"] == "point").any():
+        # The column shows its decimal point, so the cells that Polars could read need no second look.
+        row = plain.head(_SAMPLE).is_not_null().arg_true()[opening["sign"].index_of("point") or 0]
+        signs: dict[Sign, Cell] = {"point": column.cell(row)}
+        doubtful = (plain.is_null() & cells.is_not_null()) if odd else None
+    else:
+        wholes = ((plain.abs() >= 10) & ~cells.str.contains(".", literal=True)).arg_true()
+        signs = {"whole": column.cell(wholes[0])} if len(wholes) else {}
+        doubtful = (plain.is_null() | cells.str.contains(".", literal=True)).fill_null(False)
+    if doubtful is None or not doubtful.any():
+        return Numbers(plain.to_numpy(), None, signs)
+    return _mended(
+        column, plain.to_numpy(writable=True), doubtful.arg_true().to_numpy(), signs, missing, comma
+    )
+
+
+def _mended(
+    column: Column,
+    values: Floats,
+    rows: np.ndarray,
+    signs: dict[Sign, Cell],
+    missing: Sequence[str],
+    comma: bool,
+) -> Numbers:
+    text = column.cells.gather(rows).str.strip_chars()
+    absent = text.is_in(["", *missing]) | text.str.to_lowercase().is_in(NOT_AVAILABLE)
+    spelled = _spelled(text.set(absent, None), comma)
+    values[rows] = spelled["value"].to_numpy()
+    unreadable = np.zeros(len(values), dtype=bool)
+    unreadable[rows] = (spelled["value"].is_null() & ~absent.fill_null(True)).to_numpy()
+    for row, sign in (
+        spelled.with_row_index()
+        .drop_nulls("sign")
+        .unique("sign", keep="first")
+        .select("index", "sign")
+        .rows()
+    ):
+        signs.setdefault(sign, column.cell(int(rows[row])))
+    return Numbers(values, unreadable if unreadable.any() else None, signs)
+
+
+def _spelled(text: pl.Series, comma: bool) -> pl.DataFrame:
+    """Each text's value and the sign that it gives."""
+    percent = pl.lit(False)
+    if text.str.contains(r"[^0-9.,eE+-]|-$").any():
+        text = text.str.normalize("NFKC")
+        for pattern, replacement in _REWRITES:
+            text = text.str.replace_all(pattern, replacement)
+        percent, text = pl.lit(text.str.ends_with("%")), text.str.strip_suffix("%").str.strip_chars()
+    cell, fits_point, fits_comma = pl.col("text"), pl.col("point"), pl.col("comma")
+    frame = text.to_frame("text").with_columns(
+        point=cell.str.contains(_WITH_POINT), comma=cell.str.contains(_WITH_COMMA)
+    )
+    digits = (
+        pl.when(fits_comma & (~fits_point | comma))
+        .then(cell.str.replace_many([".", " ", "'", ","], ["", "", "", "."]))
+        .when(fits_point)
+        .then(cell.str.replace_many([",", " ", "'"], [""]))
+        .otherwise(cell)
+    )
+    sign = (
+        pl.when(fits_point != fits_comma)
+        .then(pl.when(fits_point).then(pl.lit("point")).otherwise(pl.lit("comma")))
+        .when(fits_point & cell.str.contains("[.,]"))
+        .then(pl.lit("doubtful"))
+        .when(fits_point & cell.str.contains(r"[1-9]\d"))
+        .then(pl.lit("whole"))
+    )
+    # Moving the exponent gives exactly 0.07 for 7%, which dividing by 100 does not always do.
+    return frame.select(
+        value=pl.when(percent).then(digits + "e-2").otherwise(digits).cast(pl.Float64, strict=False),
+        sign=sign,
+    )

@@ -1,0 +1,99 @@
+"""From the user's data and options to tables, the parts that their columns play, and an engine."""
+
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from reportgen.config.reading import ReadingOptions
+from reportgen.errors import InputError
+from reportgen.loading.engines import Engine, Local
+from reportgen.loading.inference import assign_roles
+from reportgen.loading.layouts import class_columns
+from reportgen.loading.names import listed, matches
+from reportgen.loading.roles import BARE, Roles, recogniser
+from reportgen.loading.spark import SparkFiles, SparkFrame
+from reportgen.loading.tables.files import File, find_files, open_table
+from reportgen.loading.tables.frames import open_frame
+from reportgen.loading.tables.joining import join
+from reportgen.loading.tables.streams import is_url
+from reportgen.loading.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Input:
+    engine: Engine
+    roles: Roles
+    files: list[File]
+    unpredicted: int = 0
+    """Rows of the truth file whose id has no prediction."""
+
+    @property
+    def name(self) -> str:
+        first, *others = self.engine.tables
+        return f"{first.name} (and {len(others):,} more)" if others else first.name
+
+
+def open_input(data: object, options: ReadingOptions, cleanup: ExitStack) -> Input:
+    if hasattr(type(data), "mapInArrow"):
+        if options.truth_file:
+            raise InputError("--truth-file does not go with a Spark frame. Join the truth in Spark.")
+        frame = SparkFrame(data)
+        return Input(frame, assign_roles(frame, None, options), [])
+    paths = _paths(data)
+    files = find_files(paths, cleanup)
+    on_spark = options.engine == "spark" and bool(files)
+    if on_spark:
+        files = [_for_executors(file) for file in files]
+    tables = _tables(files, options) if files else [open_frame(data)]
+    truth_files = find_files([options.truth_file], cleanup) if options.truth_file else []
+    truth = _tables(truth_files, options)
+    roles = assign_roles(tables[0], truth[0] if truth else None, options)
+    _refuse_further_classes(tables, roles)
+    unpredicted = 0
+    if truth:
+        tables, unpredicted = join(tables, truth, options.id or "", roles.names)
+    return Input(SparkFiles(tables) if on_spark else Local(tables), roles, files, unpredicted)
+
+
+def _paths(data: object) -> list[str]:
+    items = data if isinstance(data, list | tuple) else [data]
+    if not items:
+        raise InputError("No file was given.")
+    return list(map(os.fspath, items)) if all(isinstance(item, str | os.PathLike) for item in items) else []
+
+
+def _tables(files: Sequence[File], options: ReadingOptions) -> list[Table]:
+    recognise = recogniser(options)
+    return [open_table(file, options, recognise) for file in files]
+
+
+def _for_executors(file: File) -> File:
+    if file.spooled:
+        raise InputError(
+            "--engine spark cannot read standard input. Give files that every executor can reach."
+        )
+    return file if is_url(file.location) else replace(file, location=str(Path(file.location).absolute()))
+
+
+def _refuse_further_classes(tables: Sequence[Table], roles: Roles) -> None:
+    """The first file says which classes have columns; a later one with more would lose them unnoticed."""
+    first = tables[0]
+    for source in (model.probabilities for model in roles.models):
+        if (
+            source
+            and source.columns
+            and not source.known_only
+            and source.pattern != BARE
+            and not roles.inferred
+        ):
+            for table in (table for table in tables if table.header != first.header):
+                if more := [
+                    name
+                    for _, name in class_columns(source.pattern, table.header)
+                    if not matches(name, first.header)
+                ]:
+                    raise InputError(
+                        f"{table.name} has the probabilities {listed(more)}, which {first.name} lacks."
+                    )

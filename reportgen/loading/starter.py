@@ -1,0 +1,164 @@
+"""The commented config that `reportgen init` writes."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import fields, replace
+from pathlib import Path, PurePath
+
+from reportgen.config import Options
+from reportgen.errors import InputError
+from reportgen.loading.coding import encode
+from reportgen.loading.dataset import Dataset, open_dataset
+from reportgen.loading.dates import is_date
+from reportgen.loading.inference import preview
+from reportgen.loading.names import loose
+from reportgen.loading.roles import KINDS, recogniser
+from reportgen.loading.slices import CATEGORIES, suits_bands
+from reportgen.loading.tables.files import find_files, open_table
+from reportgen.loading.tables.streams import is_url
+from reportgen.loading.tables.table import Column
+
+_OPENING = """\
+# Run this with: reportgen run
+# Paths are relative to this file. A key above the first [[evaluation]] is a default for all of them.
+
+out = {out}
+"""
+_PATHS = ("truth_file", "logo", "templates")
+_MOST_CANDIDATES = 12
+_HINTS = {
+    "binary": (
+        '# priority = "recall"  # if a miss is the worse mistake; "precision" if a false alarm is',
+        '# gate = ["recall>=0.8", "no degraded"]  # exit 3 when one fails',
+    ),
+    "multiclass": ('# gate = ["macro_f1>=0.7", "no degraded"]  # exit 3 when one fails',),
+    "regression": ('# gate = ["r2>=0.5", "no degraded"]  # exit 3 when one fails',),
+}
+
+
+def starter_config(files: Sequence[str], options: Options, folder: Path) -> str:
+    """One evaluation per file, folder or glob. What cannot be inferred is left as a question in a comment."""
+    if "-" in files:
+        raise InputError("A config cannot name standard input. Save the data to a file first.")
+    names: list[str] = []
+    parts = [_OPENING.format(out=_toml(_relative(options.out, folder) if options.out else "reports"))]
+    for file in files:
+        names.append(_name(options.name or file, names))
+        opening = ["[[evaluation]]", f"name = {_toml(names[-1])}", f"data = {_toml(_relative(file, folder))}"]
+        parts.append("\n".join([*opening, *_body(file, options, folder), ""]))
+    return "\n".join(parts)
+
+
+def _body(file: str, options: Options, folder: Path) -> list[str]:
+    with ExitStack() as cleanup:
+        table = open_table(find_files([file], cleanup)[0], options, recogniser(options))
+        cells = preview(table, [name for name in table.header if name and table.header.count(name) == 1])
+        try:
+            dataset = cleanup.enter_context(open_dataset(file, replace(options, engine="local")))
+        except InputError as error:
+            return [*_given(options, folder), *_questions(str(error), options)]
+        used = [*dataset.recipe.reading.roles.names, options.id]
+        return [
+            *_inferred(dataset, options),
+            *_given(options, folder),
+            *(
+                []
+                if options.slice
+                else _slices({name: own for name, own in cells.items() if name not in used})
+            ),
+            *([] if options.unit else ['# unit = "transactions"  # the report\'s word for rows']),
+            *(hint for hint in _HINTS[dataset.plan.task] if not getattr(options, hint.split()[1])),
+        ]
+
+
+def _inferred(dataset: Dataset, options: Options) -> Iterator[str]:
+    """A tool's layout says more than options can, so its columns are shown but left to be recognised."""
+    source, roles = dataset.source, dataset.recipe.reading.roles
+    if source.layout:
+        yield f"# Recognised as an export of {source.layout}."
+    by_convention = roles.inferred and (source.layout or any(model.probabilities for model in roles.models))
+    for setting in (setting for setting in source.settings if setting.inferred):
+        value = setting.value if setting.option == "threshold" else _toml(setting.value)
+        fixed = setting.option in ("task", "truth", "positive") or (
+            setting.option in KINDS and roles.inferred and not by_convention
+        )
+        yield f"{'' if fixed else '# '}{setting.option} = {value}  # inferred"
+    if (
+        dataset.plan.labels
+        and not options.class_names
+        and all(label.isdigit() for label in dataset.plan.labels)
+    ):
+        pairs = ", ".join(f'{label} = "..."' for label in dataset.plan.labels[:CATEGORIES])
+        yield f"# class_names = {{ {pairs} }}  # the report's words for the classes"
+
+
+def _given(options: Options, folder: Path) -> Iterator[str]:
+    defaults = Options()
+    for name in (field.name for field in fields(options) if field.name not in ("name", "out", "as_of")):
+        if (value := getattr(options, name)) != getattr(defaults, name):
+            yield f"{name} = {_toml(_relative(value, folder) if name in _PATHS else value)}"
+
+
+def _questions(message: str, options: Options) -> Iterator[str]:
+    yield "# This evaluation cannot run yet:"
+    yield from (f"#   {_printable(sentence)}" for sentence in re.split(r"(?<=[.?]) (?=[A-Z])", message))
+    known = {field.name for field in fields(options)}
+    for name in dict.fromkeys(flag.replace("-", "_") for flag in re.findall(r"--([a-z-]+)", message)):
+        if name in known and not getattr(options, name):
+            yield f'# {name} = "..."'
+
+
+def _slices(columns: Mapping[str, Column]) -> Iterator[str]:
+    kinds = {name: kind for name, column in columns.items() if (kind := _slice_kind(name, column))}
+    names = sorted(kinds, key=lambda name: kinds[name] == "bands of numbers")[:_MOST_CANDIDATES]
+    if names:
+        yield "# These columns could be slices:"
+        yield from (f"#   {_printable(name)} ({kinds[name]})" for name in names)
+        yield f"# slice = {_toml(names[:2])}"
+
+
+def _slice_kind(name: str, column: Column) -> str | None:
+    if (
+        column.cells.dtype.is_nested()
+        or re.search(r"(^|[\W_])(id|index|key)$", name.lower())
+        or loose(name) == "rowindex"
+    ):
+        return None
+    values = set(encode(column, dates=True).values) - {""}
+    if len(values) < 2:
+        return None
+    if all(map(is_date, values)):
+        return "dates"
+    if suits_bands(values):
+        return "bands of numbers"
+    return (
+        f"{len(values)} values"
+        if len(values) < len(column.cells) and len(values) <= max(CATEGORIES, len(column.cells) / 5)
+        else None
+    )
+
+
+def _name(file: str, taken: Sequence[str]) -> str:
+    path = PurePath(re.sub(r"(?i)\.gz$", "", file))
+    words = (re.sub(r"[^\w-]+", "-", text).strip("-_") for text in (path.stem, path.parent.name))
+    stem = next(filter(None, words), "evaluation")
+    names = (stem if number == 1 else f"{stem}-{number}" for number in range(1, len(taken) + 2))
+    return next(name for name in names if name.casefold() not in map(str.casefold, taken))
+
+
+def _relative(path: str, folder: Path) -> str:
+    return path if is_url(path) else Path(os.path.relpath(Path(path).expanduser(), folder)).as_posix()
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, Mapping):
+        return "{ " + ", ".join(f"{_toml(key)} = {_toml(item)}" for key, item in value.items()) + " }"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
+
+
+def _printable(text: str) -> str:
+    """A line end in a column's name must not end the comment that quotes it."""
+    return "".join(character if character.isprintable() else " " for character in text)
