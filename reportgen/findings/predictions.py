@@ -2,6 +2,7 @@
 
 from reportgen.findings.data import has_one_class
 from reportgen.findings.rule import Flagged, Outcome, Passed, Skipped, model_rule
+from reportgen.findings.skill import may_be
 from reportgen.result.classification import ConfusionMatrix
 from reportgen.result.measures import Confusion
 from reportgen.result.report import ModelResult, Result
@@ -47,7 +48,7 @@ def biased_predictions(model: ModelResult, result: Result) -> Outcome:
     bias, rmse = model.metrics["bias"], model.metrics["rmse"].value
     if bias.value is None or bias.low is None or bias.high is None or rmse is None:
         return Skipped("too_few_rows")
-    if bias.low <= 0 <= bias.high or abs(bias.value) < 0.1 * rmse:
+    if may_be(0, bias, tests=len(result.models)) or abs(bias.value) < 0.1 * rmse:
         return Passed()
     # A residual is truth minus prediction, so a positive bias means that predictions run low.
     return Flagged(bias=bias.value, low=bias.low, high=bias.high, rmse=rmse)
@@ -68,7 +69,7 @@ def miscalibrated(model: ModelResult, result: Result) -> Outcome:
         return Skipped("one_class_only")
     gap = sum(b.share * abs(b.observed - b.predicted) for b in calibration.bins)
     rarer = min(calibration.mean_observed, 1 - calibration.mean_observed)
-    if calibration.p_value >= 0.05 or gap < min(0.03, max(rarer, 1 / result.rows) / 5):
+    if calibration.p_value >= 0.05 / len(result.models) or gap < min(0.03, max(rarer, 1 / result.rows) / 5):
         return Passed()
     worst = max(calibration.bins, key=lambda b: b.share * max(b.low - b.predicted, b.predicted - b.high))
     return Flagged(

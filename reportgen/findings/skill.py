@@ -2,8 +2,17 @@
 
 from reportgen.findings.data import has_one_class, rarest_class
 from reportgen.findings.rule import Flagged, Outcome, Passed, Skipped, model_rule
-from reportgen.result.measures import Confusion
+from reportgen.metrics.distributions import Z95, critical_z
+from reportgen.result.measures import Confusion, Metric
 from reportgen.result.report import ModelResult, Result
+
+
+def may_be(candidate: float, metric: Metric, tests: int) -> bool:
+    """Whether the metric's range holds the candidate, once widened for the number of tests."""
+    if metric.value is None or metric.low is None or metric.high is None:
+        return True
+    gap = (candidate - metric.value) * Z95 / critical_z(tests)
+    return metric.low - metric.value <= gap <= metric.high - metric.value
 
 
 @model_rule("warning")
@@ -58,7 +67,8 @@ def worse_than_chance(model: ModelResult, result: Result) -> Outcome:
     auc = model.metrics[model.skill_metric]
     if auc.high is None:
         return Skipped("one_class_only")
-    if auc.high >= 0.5:
+    # A one-sided test errs half as often, so two models need no correction.
+    if auc.high >= 0.5 or may_be(0.5, auc, tests=(len(result.models) + 1) // 2):
         return Passed()
     return Flagged(metric=model.skill_metric, value=auc.value, low=auc.low, high=auc.high)
 

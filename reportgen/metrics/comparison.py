@@ -49,7 +49,6 @@ class Test:
             high=high,
             p_value=self.p_value,
             verdict=verdict,
-            rough=self.gap.rough,
         )
 
 
@@ -113,7 +112,7 @@ def _paired_loss(mean: Mean, divisor: float) -> Test:
     gap, scale = mean.signed(), 1 / (divisor or 1)
     limits = gap.limits if isinstance(gap.limits, str) else mapped(gap.limits, lambda value: value * scale)
     return Test(
-        Estimate(gap.value * scale, limits, rough=gap.rough),
+        Estimate(gap.value * scale, limits),
         mean.p_value() if mean.rows >= 2 else 1.0,
         "paired_t",
     )

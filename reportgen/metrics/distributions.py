@@ -24,7 +24,7 @@ def student_p(t: float, freedom: float) -> float:
 def student_point(z: float, freedom: float) -> float:
     """The point of Student's t whose tail equals the normal's beyond z.
 
-    Wallace's approximation (1959), inverted: at 95% it is within 1% from two degrees of freedom.
+    Wallace's approximation (1959), inverted: at 95% it is 4% high at two degrees of freedom, 1% at five.
     """
     scaled = z * (8 * freedom + 3) / (8 * freedom + 1)
     return math.sqrt(freedom * math.expm1(scaled * scaled / freedom))

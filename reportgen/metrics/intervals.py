@@ -25,19 +25,7 @@ def score_limits(value: float, variance: Callable[[float], float]) -> Limits:
 def share_limits(hits: float, misses: float, hit_unit: float = 1.0, miss_unit: float = 1.0) -> Limits:
     """Wilson's interval. A unit is a typical weight: the sum of squared weights over the sum of weights."""
     total = hits + misses
-    wilson = score_limits(hits / total, lambda p: p * (1 - p) * ((1 - p) * hit_unit + p * miss_unit) / total)
-
-    def limits(z: float) -> Interval:
-        low, high = wilson(z)
-        return _poisson_floor(low, hits / hit_unit, hits / total, z), 1 - _poisson_floor(
-            1 - high, misses / miss_unit, misses / total, z
-        )
-
-    return limits
-
-
-def _poisson_floor(low: float, events: float, share: float, z: float) -> float:
-    return low
+    return score_limits(hits / total, lambda p: p * (1 - p) * ((1 - p) * hit_unit + p * miss_unit) / total)
 
 
 def mapped(limits: Limits, function: Callable[[float], float]) -> Limits:
@@ -69,12 +57,16 @@ def average(
     value = math.fsum(share * estimate.value for share, estimate in zip(shares, estimates, strict=True))
 
     def limits(z: float) -> Interval:
-        reaches = [arms(estimate, z) for estimate in estimates]
-        below, above = (
-            stretch * math.hypot(*(share * arm for share, arm in zip(shares, side, strict=True)))
-            for side in zip(*reaches, strict=True)
-        )
-        return value - below, value + above
+        reaches = [
+            [share * arm for arm in arms(estimate, z)]
+            for share, estimate in zip(shares, estimates, strict=True)
+        ]
+        below, above = (math.hypot(*side) for side in zip(*reaches, strict=True))
+        # A mean of many is less skewed than its parts, so its shorter arm grows towards the longer.
+        widths = [math.hypot(*reach) for reach in reaches]
+        evenness = 1 - (max(widths) / (math.hypot(*widths) or 1)) ** 2
+        least = min(below, above) + abs(below - above) * evenness / 2
+        return value - stretch * max(below, least), value + stretch * max(above, least)
 
     return Estimate(value, limits)
 
@@ -90,4 +82,4 @@ def difference(first: Estimate, second: Estimate, correlation: float = 0.0) -> E
         (first_below, first_above), (second_below, second_above) = arms(first, z), arms(second, z)
         return value - reach(first_below, second_above), value + reach(first_above, second_below)
 
-    return Estimate(value, limits, rough=first.rough or second.rough)
+    return Estimate(value, limits)

@@ -160,7 +160,7 @@ def class_recalls(matrix: Matrix) -> dict[int, Estimate]:
 def _mean_recall(matrix: Matrix) -> Estimate:
     recalls = list(class_recalls(matrix).values())
     formula = _macro(matrix, lambda m: _quotient(m.hit, m.actual))
-    return replace(average(recalls), baseline=1 / len(recalls), formula=formula)
+    return replace(average(recalls, stretch=matrix.stretch), baseline=1 / len(recalls), formula=formula)
 
 
 def _macro(matrix: Matrix, per_class: Callable[[Margins], Any]) -> Formula:

@@ -143,6 +143,14 @@ class Matrix:
 
         return margins(self.units), margins(self.units**2)
 
+    @cached_property
+    def stretch(self) -> float:
+        """Widens a range that averages many small classes, whose own variances are each measured too low."""
+        inverse_rows = self.units[self.present] / self.weight.actual[self.present]
+        return math.sqrt(
+            1 + 2.5 * max(1 - 2 / len(inverse_rows), 0) * min(float(np.median(inverse_rows)), 0.2)
+        )
+
     def one_against_rest(self, label: int) -> "Matrix":
         lines = []
         for margins in (self.rows, self.weight, self.squared)[: len(self.sums)]:
@@ -184,7 +192,7 @@ class Matrix:
         padded = self.weight.plus(self.unseen[0])
         slope, centre = slopes(formula, padded), float(formula(padded))
         imagined = sum(float(s**2 @ u) for s, u in zip(slope.parts, self.unseen[1].parts, strict=True))
-        reach = z * math.sqrt(float(self.influence(slope) ** 2 @ self.sums[-1]) + imagined)
+        reach = z * self.stretch * math.sqrt(float(self.influence(slope) ** 2 @ self.sums[-1]) + imagined)
         return min(value, centre) - reach, max(value, centre) + reach
 
     def influence(self, slope: Margins) -> Floats:

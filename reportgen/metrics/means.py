@@ -11,9 +11,6 @@ from reportgen.metrics.estimate import Estimate, Interval
 from reportgen.metrics.intervals import difference, mapped
 from reportgen.tallies.moments import Moments
 
-_ROUGH_FREEDOM = 20
-"""With fewer degrees of freedom than this in its variance, a mean rests on a few extreme rows."""
-
 
 @dataclass(frozen=True)
 class Mean:
@@ -39,10 +36,6 @@ class Mean:
         freedom = max(min(2 * rows / max(kurtosis - 1, 1e-9), rows - 1), 1.0)
         return cls(moments.mean(name), rows, float(error), float(skew) / math.sqrt(rows), float(freedom))
 
-    @property
-    def rough(self) -> bool:
-        return self.freedom < min(_ROUGH_FREEDOM, self.rows / 3)
-
     def signed(self) -> Estimate:
         """Student's interval, lengthened on the side of the long tail (Johnson, 1978)."""
 
@@ -51,7 +44,7 @@ class Mean:
             shift = self.skew * (2 * z * z + 1) / 6 * self.error
             return self.value - reach + min(shift, 0), self.value + reach + max(shift, 0)
 
-        return Estimate(self.value, limits if self.rows >= 2 else "too_few_rows", rough=self.rough)
+        return Estimate(self.value, limits if self.rows >= 2 else "too_few_rows")
 
     def positive(self, surprise: float = 0.0) -> Estimate:
         """For a loss, which cannot be negative and whose large values a sample tends to lack.
@@ -64,9 +57,10 @@ class Mean:
             extra = surprise / self.rows
             centre, error = self.value + extra / 2, math.hypot(self.error, extra)
             point = student_point(z, max(self.freedom, 2)) + max(self.skew, 0) * (2 * z * z + 1) / 6
-            return low, centre + point * error
+            # A larger mean has a larger error, so step out on the scale of the square root.
+            return low, centre * (1 + point * error / (2 * centre)) ** 2 if centre else 0.0
 
-        return Estimate(self.value, limits if self.rows >= 2 else "too_few_rows", rough=self.rough)
+        return Estimate(self.value, limits if self.rows >= 2 else "too_few_rows")
 
     def p_value(self) -> float:
         """Of "the mean is 0", by the t-test."""
@@ -95,9 +89,7 @@ def ratio(top: Estimate, bottom: Estimate, correlation: float) -> Estimate:
     ]
     gap = difference(logs[0], logs[1], correlation)
     assert not isinstance(gap.limits, str)
-    return Estimate(
-        value, mapped(gap.limits, lambda x: math.exp(min(x, 700))), rough=top.rough or bottom.rough
-    )
+    return Estimate(value, mapped(gap.limits, lambda x: math.exp(min(x, 700))), rough=top.rough)
 
 
 def _log(value: float) -> float:

@@ -101,10 +101,9 @@ def ece(ranking: Ranking) -> Estimate:
     def limits(z: float) -> Interval:
         # Noise alone opens gaps, so the estimate runs high. Simulate by how much, about gaps shrunk by it.
         noise = np.random.default_rng(0).standard_normal((1000, len(gaps))) * errors
-        shrunk = np.maximum(gaps - errors, 0)
+        shrunk = np.maximum(gaps - z * errors, 0)
         excess = np.quantile((np.abs(shrunk + noise) - shrunk) @ shares, 1 - normal_p(z) / 2)
-        shortfall = np.quantile((gaps - np.abs(gaps + noise)) @ shares, 1 - normal_p(z) / 2)
-        return value - float(excess), value + float(shortfall)
+        return value - float(excess), value + z * float(np.linalg.norm(shares * errors))
 
     return Estimate(value, limits)
 

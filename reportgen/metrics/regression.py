@@ -33,7 +33,10 @@ class Errors:
 def mean_loss(moments: Moments, name: str) -> Estimate:
     mean = Mean.of(moments, name)
     # The larger the sample, the larger the error that it may just have missed.
-    return mean.positive(mean.value * math.log(mean.rows + 1))
+    estimate = mean.positive(mean.value * math.log(mean.rows + 1))
+    # Squared normal errors have a variance of twice their squared mean; heavy tails give far more.
+    heavy_tailed = mean.error * math.sqrt(mean.rows) > 1.8 * mean.value
+    return replace(estimate, rough=heavy_tailed and mean.freedom < 50)
 
 
 @metric(better="lower", bounds=_SIZE)

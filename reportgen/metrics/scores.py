@@ -10,7 +10,7 @@ from reportgen.metrics.estimate import Estimate, Interval, Limits, Undefined, me
 from reportgen.metrics.intervals import average, difference, score_limits, share_limits
 from reportgen.metrics.ranking import Ranking, Side, dot
 
-_TRUST = 10
+_TRUST = 5
 """A measured variance and an assumed one weigh the same when the first rests on this many rows."""
 
 
@@ -26,7 +26,9 @@ def roc_auc(ranking: Ranking) -> Estimate | Undefined:
         shape = 1 + others * ((1 - auc) / (2 - auc) + auc / (1 + auc))
         return auc * (1 - auc) * shape / (positives * negatives)
 
-    return Estimate(ranking.auc, _blended(ranking.auc, newcombe, *ranking.auc_spread), 0.5)
+    return Estimate(
+        ranking.auc, _blended(ranking.auc, newcombe, ranking.auc_spread, min(positives, negatives)), 0.5
+    )
 
 
 @metric(flattered="by_rare_negatives")
@@ -44,7 +46,7 @@ def average_precision(ranking: Ranking) -> Estimate | Undefined:
     spread = ranking.spread(
         -lowered / positive.total, (precision - value + reach.cumsum() - lowered) / positive.total
     )
-    limits = _blended(value, lambda p: p * (1 - p) / positive.effective_rows, *spread)
+    limits = _blended(value, lambda p: p * (1 - p) / positive.effective_rows, spread, positive.effective_rows)
     return Estimate(value, limits, positive.total / ranking.total)
 
 
@@ -63,7 +65,7 @@ def ks(ranking: Ranking) -> Estimate | Undefined:
     def limits(z: float) -> Interval:
         low, high = gap.interval(z) or (0.0, 1.0)
         # The widest of many gaps runs high, by an amount that falls with the rows to the power 2/3.
-        optimism = 0.5 * scale ** (2 / 3) * (1 - gap.value)
+        optimism = 0.9 * scale ** (2 / 3) * (1 - gap.value)
         is_noise = gap.value < 1.358 * math.sqrt(scale)  # Kolmogorov's 5% point
         return 0.0 if is_noise else low - optimism, high
 
@@ -107,14 +109,18 @@ def binning_bounds(ranking: Ranking) -> dict[str, float]:
     return bounds
 
 
-def _blended(value: float, assumed: Callable[[float], float], variance: float, rows: float) -> Limits:
-    """A score interval whose variance has an assumed shape, scaled to the measured variance as rows allow.
+def _blended(
+    value: float, assumed: Callable[[float], float], spread: tuple[float, float], rarer: float
+) -> Limits:
+    """A score interval whose variance has an assumed shape, scaled to the measured variance.
 
-    With few positives a measured variance is far too often small; with many, an assumed one is simply wrong.
+    With few rows in the rarer class a measured variance is far too often small, so it is believed only if it
+    is the larger. With many, it takes over, since the assumed one is right for one shape of scores alone.
     """
-    expected = assumed(value)
-    scale = (rows * variance / expected + _TRUST) / (rows + _TRUST) if rows and expected > 1e-24 else 1.0
-    scale = max(scale, variance / expected) if rows and expected > 1e-24 else scale
+    (variance, support), expected = spread, assumed(value)
+    measured = variance / expected if support and expected > 1e-24 else 1.0
+    support = max(support, rarer * min(value, 1 - value))
+    scale = max(measured, (support * measured + _TRUST) / (support + _TRUST)) * (1 + 1 / rarer)
     return score_limits(value, lambda candidate: scale * assumed(candidate))
 
 

@@ -72,5 +72,3 @@ class Difference(Record):
     p_value: float | None = None
     """Unadjusted."""
     verdict: Verdict = "no_clear_difference"
-    rough: bool = False
-    """As for a Metric."""
