@@ -5,6 +5,12 @@ from typing import Literal
 
 from reportgen.config.declaration import option
 
+SECTIONS = (
+    *("notes", "findings", "gates", "comparison", "metrics", "confusion", "classes", "scores", "explorer"),
+    *("residuals", "slices", "thresholds", "gains", "prevalence", "calibration", "trend", "data", "methods"),
+)
+"""The sections after page 1, in their order."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class ShowingOptions:

@@ -1,0 +1,46 @@
+"""Axes: a range, round ticks, and where a value falls."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+TickWriter = Callable[[Sequence[float]], list[str]]
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    low: float
+    high: float
+    ticks: Sequence[tuple[float, str]]
+    logarithmic: bool = False
+
+    def fraction(self, value: float) -> float:
+        """From 0 at the low end to 1 at the high end; values beyond them stop there."""
+        value = min(max(value, self.low), self.high)
+        if self.logarithmic:
+            return math.log(value / self.low) / math.log(self.high / self.low)
+        # Halved, so that a range as wide as float64 does not overflow.
+        return (value / 2 - self.low / 2) / (self.high / 2 - self.low / 2)
+
+
+def linear(title: str, values: Iterable[float], write: TickWriter, *, rounded: bool = True) -> Axis:
+    """An axis that holds the values. If `rounded`, it ends on ticks."""
+    held = list(values) or [0.0]
+    low, high = min(held), max(held)
+    if high - low <= 1e-13 * abs(high):
+        margin = abs(high) * 0.05 or 1
+        low, high = low - margin * bool(low), high + margin
+    rough = high / 5 - low / 5
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough * 0.85)
+    if rounded:
+        low, high = math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step
+    ticks = [i * step for i in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+    return Axis(title, low, high, list(zip(ticks, write(ticks), strict=True)))
+
+
+def logarithmic(title: str, lowest: float, write: TickWriter) -> Axis:
+    """An axis from the power of ten below `lowest` up to 1."""
+    ticks = [10.0**power for power in range(min(math.floor(math.log10(lowest)), -1), 1)]
+    return Axis(title, ticks[0], 1, [(tick, write([tick])[0]) for tick in ticks], logarithmic=True)

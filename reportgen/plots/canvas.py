@@ -1,0 +1,156 @@
+"""The Matplotlib figure that every chart is drawn on, measured in points.
+
+Artists go straight onto the Figure: Axes and their Ticks would be most of a figure's cost, and the ticks
+are written in the report's language anyway.
+"""
+
+import io
+import re
+import unicodedata
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import matplotlib
+import numpy as np
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
+from matplotlib.patches import Circle, PathPatch
+from matplotlib.path import Path
+from matplotlib.patheffects import Normal
+from matplotlib.text import Text
+from matplotlib.transforms import IdentityTransform
+from numpy.typing import NDArray
+
+from reportgen.plots.axis import Axis
+from reportgen.plots.style import FONT_FAMILIES, FONT_SIZE, GRID, GUIDE, MUTED, Pen, ems
+
+Points = NDArray[np.float64]
+Box = tuple[float, float, float, float]
+"""Left, bottom, right, top."""
+
+WIDTH, HEIGHT = 240, 168
+"""Half a page wide, which is also about a phone's width."""
+
+
+class Canvas:
+    def __init__(self, height: float = HEIGHT) -> None:
+        self._figure = Figure(figsize=(WIDTH / 72, height / 72), dpi=72, frameon=False, layout="none")
+
+    def line(self, points: Points | Sequence[tuple[float, float]], pen: Pen) -> None:
+        x, y = np.asarray(points).T
+        dashes = (0, pen.dashes) if pen.dashes else "-"
+        self._add(Line2D(x, y, color=pen.colour, linewidth=pen.width, linestyle=dashes))
+
+    def segments(self, ends: Iterable[Box], pen: Pen) -> None:
+        """Many separate lines as one path."""
+        points = [point for x0, y0, x1, y1 in ends for point in ((x0, y0), (x1, y1), (np.nan, np.nan))]
+        if points:
+            self.line(points, pen)
+
+    def area(self, outline: Points, colour: str, opacity: float = 1) -> None:
+        self._add(PathPatch(Path(outline), facecolor=colour, linewidth=0, alpha=opacity))
+
+    def boxes(self, boxes: Sequence[Box], colour: str) -> None:
+        if boxes:
+            corners = np.array(boxes)[:, [[0, 1], [2, 1], [2, 3], [0, 3]]]
+            self._add(PathPatch(Path.make_compound_path_from_polys(corners), facecolor=colour, linewidth=0))
+
+    def dot(self, x: float, y: float, colour: str, radius: float = 3, hollow: bool = False) -> None:
+        face, edge = ("#ffffff", colour) if hollow else (colour, "#ffffff")
+        self._add(Circle((x, y), radius - 0.6 * hollow, facecolor=face, edgecolor=edge, linewidth=0.9))
+
+    def text(self, x: float, y: float, text: str, colour: str = MUTED, align: str = "left") -> None:
+        """One line of text, whose middle is at y."""
+        font = FontProperties(family=["DejaVu Sans"], size=FONT_SIZE, style="normal", weight="normal")
+        label = Text(
+            x, y - FONT_SIZE * 0.33, text, color=colour, fontproperties=font, horizontalalignment=align
+        )
+        label.set(parse_math=False, usetex=False)
+        if any(unicodedata.bidirectional(character) in ("R", "AL") for character in text):
+            # WeasyPrint garbles right-to-left text in SVG; a path effect turns it into outlines.
+            label.set_path_effects([Normal()])
+        self._add(label)
+
+    def svg(self) -> str:
+        out = io.StringIO()
+        with warnings.catch_warnings():
+            # Text stays text and is set in the document's fonts; Matplotlib's font only measures it.
+            warnings.filterwarnings("ignore", "Glyph .* missing from")
+            with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "reportgen"}):
+                FigureCanvasSVG(self._figure).print_svg(out)
+        return _compact(out.getvalue())
+
+    def _add(self, artist: Line2D | PathPatch | Circle | Text) -> None:
+        artist.set_transform(IdentityTransform())
+        artist.set_zorder(1)
+        self._figure.add_artist(artist)
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A pair of axes within a canvas."""
+
+    x: Axis
+    y: Axis
+    box: Box
+
+    def across(self, value: float) -> float:
+        return self.box[0] + self.x.fraction(value) * (self.box[2] - self.box[0])
+
+    def up(self, value: float) -> float:
+        return self.box[1] + self.y.fraction(value) * (self.box[3] - self.box[1])
+
+    def points(self, x: Iterable[float], y: Iterable[float]) -> Points:
+        return np.array([(self.across(a), self.up(b)) for a, b in zip(x, y, strict=True)]).reshape(-1, 2)
+
+
+def framed(x: Axis, y: Axis, height: float = HEIGHT) -> tuple[Canvas, Panel]:
+    """A canvas with one panel, whose margins fit its tick labels."""
+    canvas = Canvas(height)
+    panel = Panel(x, y, (left_margin(y), 26, WIDTH - 11, height - 19))
+    draw_y_axis(canvas, panel)
+    draw_x_axis(canvas, panel)
+    return canvas, panel
+
+
+def left_margin(*axes: Axis) -> float:
+    return max((ems(text) for axis in axes for _, text in axis.ticks), default=0) * FONT_SIZE + 6
+
+
+def draw_y_axis(canvas: Canvas, panel: Panel) -> None:
+    """The title lies level above the axis, which reads better than a turned one in any script."""
+    left, bottom, right, top = panel.box
+    canvas.segments([(left, panel.up(v), right, panel.up(v)) for v, _ in panel.y.ticks], Pen(GRID, width=0.6))
+    canvas.line([(left, bottom), (right, bottom)], Pen(GUIDE, width=0.7))
+    for value, text in panel.y.ticks:
+        canvas.text(left - 4, panel.up(value), text, align="right")
+    canvas.text(0, top + 12, panel.y.title)
+
+
+def draw_x_axis(canvas: Canvas, panel: Panel) -> None:
+    left, bottom, right, _ = panel.box
+    ticks = [(panel.across(value), text) for value, text in panel.x.ticks]
+    canvas.segments([(x, bottom, x, bottom - 2.5) for x, _ in ticks], Pen(GUIDE, width=0.7))
+    free_from = -np.inf
+    for x, text in ticks:
+        half = ems(text) * FONT_SIZE / 2
+        middle = min(max(x, half), WIDTH - half)
+        if middle - half >= free_from:
+            canvas.text(middle, bottom - 8.5, text, align="center")
+            free_from = middle + half + 4
+    canvas.text((left + right) / 2, bottom - 20, panel.x.title, align="center")
+
+
+def _compact(svg: str) -> str:
+    """Without what would leak into the page around it or slow WeasyPrint, and in the document's fonts."""
+    svg = svg[svg.index("<svg") :]
+    svg = re.sub(r"<metadata>.*?</defs>|<!--.*?-->|</?g\b[^>]*>", "", svg, flags=re.DOTALL)
+    return re.sub(r"<[^>]+>\s*", _compact_tag, svg)
+
+
+def _compact_tag(found: re.Match[str]) -> str:
+    tag = re.sub(r"(\.\d\d)\d+", r"\1", " ".join(found[0].split()))
+    return re.sub(r' transform="rotate\(-0 [^"]*"', "", tag).replace("'DejaVu Sans'", FONT_FAMILIES)

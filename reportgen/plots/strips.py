@@ -1,0 +1,83 @@
+"""Word-sized charts for table cells, so that users' labels beside them stay ordinary, wrapping text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+
+from reportgen.plots.axis import Axis
+from reportgen.plots.style import FONT_FAMILIES, GRID, GUIDE, INK, MUTED, ems
+
+_WIDTH, _MARGIN = 150, 11
+
+
+@dataclass(frozen=True)
+class Dot:
+    value: float
+    low: float | None = None
+    high: float | None = None
+    colour: str = INK
+    hollow: bool = False
+
+
+def dots(axis: Axis, marks: Sequence[Dot | None], reference: float | None) -> str:
+    """One dot and its range per line, against a dashed reference."""
+    height = 8 + 6 * len(marks)
+    shapes = [_path(f"M{_MARGIN} {height / 2}H{_WIDTH - _MARGIN}", GRID, 0.6)]
+    if reference is not None:
+        shapes.append(_path(f"M{_x(axis, reference)} 0V{height}", GUIDE, 0.9, 'stroke-dasharray="2 1.5"'))
+    for line, dot in enumerate(marks):
+        if dot is None:
+            continue
+        y = 7 + 6 * line
+        if dot.low is not None and dot.high is not None:
+            extent = f"M{_x(axis, dot.low)} {y}H{_x(axis, dot.high)}"
+            shapes.append(_path(extent, dot.colour, 0.6 if dot.hollow else 1.4))
+        fill = "#fff" if dot.hollow else dot.colour
+        shapes.append(
+            f'<circle cx="{_x(axis, dot.value)}" cy="{y}" r="2.2" fill="{fill}" stroke="{dot.colour}"/>'
+        )
+    return _svg(_WIDTH, height, shapes)
+
+
+def ruler(axis: Axis) -> str:
+    """The scale above a column of `dots`."""
+    crowded = sum(ems(text) * 7.5 + 5 for _, text in axis.ticks) > _WIDTH - 2 * _MARGIN
+    shapes = []
+    for value, text in (axis.ticks[0], axis.ticks[-1]) if crowded else axis.ticks:
+        x, half = _x(axis, value), ems(text) * 3.75
+        shapes += [
+            _path(f"M{x} 10V13", GUIDE, 0.6),
+            f'<text x="{min(max(x, half), _WIDTH - half):.1f}" y="8" text-anchor="middle" font-size="7.5" '
+            f'font-family="{FONT_FAMILIES}" fill="{MUTED}">{escape(text)}</text>',
+        ]
+    return _svg(_WIDTH, 13, shapes)
+
+
+def sparkline(dots: Sequence[Dot], colour: str) -> str:
+    """A run of values, scaled to their ranges so that mere noise looks flat. The last is marked."""
+    ends = [end for dot in dots for end in (dot.value, dot.low, dot.high) if end is not None]
+    low, span = min(ends), max(ends) - min(ends)
+    points = [
+        (
+            round(3 + 104 * i / (len(dots) - 1), 1),
+            round(27 - 24 * ((dot.value - low) / span if span else 0.5), 1),
+        )
+        for i, dot in enumerate(dots)
+    ]
+    line = _path("M" + "L".join(f"{x} {y}" for x, y in points), INK, 1.2, 'stroke-linejoin="round"')
+    return _svg(
+        110, 30, [line, f'<circle cx="{points[-1][0]}" cy="{points[-1][1]}" r="2.6" fill="{colour}"/>']
+    )
+
+
+def _x(axis: Axis, value: float) -> float:
+    return round(_MARGIN + axis.fraction(value) * (_WIDTH - 2 * _MARGIN), 1)
+
+
+def _path(steps: str, colour: str, width: float, more: str = "") -> str:
+    return f'<path d="{steps}" fill="none" stroke="{colour}" stroke-width="{width}" {more}/>'
+
+
+def _svg(width: int, height: int, shapes: Sequence[str]) -> str:
+    size = f'width="{width}pt" height="{height}pt" viewBox="0 0 {width} {height}"'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{"".join(shapes)}</svg>'

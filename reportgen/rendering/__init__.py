@@ -1,0 +1,83 @@
+"""A Result becomes documents. Matplotlib and WeasyPrint are imported only for those that need them."""
+
+import datetime
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from reportgen.config import Options
+from reportgen.config.showing import SECTIONS
+from reportgen.errors import InputError, suggestion
+from reportgen.rendering.catalog import known_language
+from reportgen.result.index import IndexEntry
+from reportgen.result.presentation import presentation
+from reportgen.result.report import Result
+
+
+@dataclass(frozen=True)
+class Documents:
+    files: dict[str, bytes]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Page 1 as plain text."""
+
+    title: str
+    verdict: str
+    findings: list[str]
+    """Failed gates first."""
+
+
+def check_options(options: Options) -> None:
+    """Refuse what would fail later, before any data is read."""
+    known_language(options.language)
+    presentation(options, {})
+    for name in options.sections:
+        if name not in SECTIONS:
+            raise InputError(f"--sections cannot hold {name!r}. {suggestion(name, SECTIONS)}")
+    if options.templates:
+        from reportgen.rendering.templating import check_folder
+
+        check_folder(Path(options.templates))
+
+
+def documents(
+    result: Result, formats: Iterable[str], *, language: str | None = None, templates: Path | None = None
+) -> Documents:
+    """The files of these formats. The same Result always gives the same bytes."""
+    wanted = set(formats)
+    files: dict[str, bytes] = {}
+    warnings: list[str] = []
+    if wanted & {"html", "pdf", "summary"}:
+        from reportgen.rendering.pages import pages
+        from reportgen.rendering.subject import subject_of
+
+        files, warnings = pages(subject_of(result, language), wanted, templates)
+    if "md" in wanted:
+        from reportgen.rendering.markdown import markdown
+        from reportgen.rendering.subject import subject_of
+
+        files["report.md"] = markdown(subject_of(result, language)).encode()
+    return Documents(files, warnings)
+
+
+def summary(result: Result, language: str | None = None) -> Summary:
+    from reportgen.rendering.story import failed_gates, story
+    from reportgen.rendering.subject import subject_of
+    from reportgen.rendering.verdict import verdict
+
+    subject = subject_of(result, language)
+    say, told = subject.say, verdict(subject)
+    findings = [
+        say("format.note", level=say(f"level.{note.level}"), text=say.sentences(note.title, note.body))
+        for note in (*failed_gates(subject), *story(subject))
+    ]
+    return Summary(subject.title, say.sentences(told.headline, told.detail), findings)
+
+
+def index_page(entries: Sequence[IndexEntry], date: datetime.date, language: str) -> str:
+    from reportgen.rendering.index import index
+
+    return index(entries, date, language)

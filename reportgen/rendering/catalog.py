@@ -1,0 +1,41 @@
+"""Where the templates are, and the message catalogs among them."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+from reportgen.errors import InputError, suggestion
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel carries the folder inside the package; in a checkout it lies beside it.
+TEMPLATES = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
+
+
+def languages() -> list[str]:
+    return sorted(path.stem for path in (TEMPLATES / "messages").glob("*.toml"))
+
+
+def known_language(language: str) -> str:
+    """The catalog's name for a language, however its tag is spelt: JA, ja-JP, ja_JP."""
+    code = language.strip().lower().replace("_", "-").partition("-")[0]
+    if code not in languages():
+        raise InputError(f"--language cannot be {language!r}. {suggestion(language, languages())}")
+    return code
+
+
+@cache
+def messages(language: str) -> Mapping[str, str]:
+    """Every message by its dotted key."""
+    text = (TEMPLATES / "messages" / f"{language}.toml").read_text("utf-8")
+    return MappingProxyType(dict(_flattened(tomllib.loads(text), "")))
+
+
+def _flattened(table: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value

@@ -1,0 +1,113 @@
+"""Numbers as a reader sees them: only the digits that their range supports, and never a false tie."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Literal
+
+from reportgen.result.measures import Amount
+
+Style = Literal["percent", "index", "quantity"]
+"""A share; a unitless score near 1, such as AUC; a number in the target's own units."""
+
+_PERCENT = frozenset(
+    {
+        *("accuracy", "balanced_accuracy", "top_3_accuracy", "precision", "recall", "specificity"),
+        *("false_positive_rate", "false_negative_rate", "negative_predictive_value"),
+        *("macro_precision", "macro_recall", "mape", "wape"),
+    }
+)
+_QUANTITY = frozenset({"rmse", "mae", "median_absolute_error", "max_error", "bias", "alerts_per_1000"})
+_EXTRA_DIGITS = 9
+
+
+def style_of(metric: str) -> Style:
+    return "percent" if metric in _PERCENT else "quantity" if metric in _QUANTITY else "index"
+
+
+@dataclass(frozen=True)
+class Numbers:
+    decimal: str = "."
+    group: str = ","
+
+    def count(self, amount: Amount) -> str:
+        """Rows are whole; small weighted amounts keep three digits."""
+        if amount == round(amount) or abs(amount) >= 100:
+            return self.fixed(amount, 0)
+        return self.fixed(amount, 2 - _magnitude(amount))
+
+    def share(self, value: float) -> str:
+        return self.apart("percent", [value])[0]
+
+    def quantity(self, value: float) -> str:
+        return self.apart("quantity", [value])[0]
+
+    def exact(self, value: float) -> str:
+        """A number that the user gave, or may type back in."""
+        return repr(float(value)).removesuffix(".0")
+
+    def apart(self, style: Style, values: Sequence[float], width: float | None = None) -> list[str]:
+        """Values that are read side by side, given the width of their 95% range if it is known."""
+        decimals = self.decimals(style, values, width)
+        return [self.write(style, value, decimals) for value in values]
+
+    def decimals(self, style: Style, values: Sequence[float], width: float | None) -> int:
+        """The decimals that the range supports, or more if different values would otherwise look equal."""
+        scale = 100 if style == "percent" else 1
+        decimals = _supported(style, [value * scale for value in values], width and width * scale)
+        pairs = [
+            (a * scale, b * scale)
+            for a, b in combinations(values, 2)
+            if not math.isclose(a, b, rel_tol=1e-11)
+        ]
+        for _ in range(_EXTRA_DIGITS):
+            if all(round(a, decimals) != round(b, decimals) for a, b in pairs):
+                break
+            decimals += 1
+        return decimals
+
+    def write(self, style: Style, value: float, decimals: int) -> str:
+        """With more decimals if the value would otherwise pass for none or for all."""
+        scaled, whole = (value * 100, 100) if style == "percent" else (value, 1)
+        ends = (0,) if style == "quantity" else (0, whole)
+        noise = 10.0 ** -(decimals + _EXTRA_DIGITS)
+        while round(scaled, decimals) in ends and abs(scaled - round(scaled, decimals)) > noise:
+            decimals += 1
+        return self.fixed(scaled, decimals) + ("%" if style == "percent" else "")
+
+    def fixed(self, value: float, decimals: int) -> str:
+        rounded = round(value, decimals) + 0
+        if rounded and not 1e-6 <= abs(rounded) < 1e12:
+            digits, _, power = f"{value:.{min(max(decimals + _magnitude(value), 1), 12)}e}".partition("e")
+            text = f"{digits}e{int(power)}"
+        else:
+            text = f"{rounded:,.{max(decimals, 0) if rounded or decimals < 5 else 0}f}"
+        return text.translate({ord("."): self.decimal, ord(","): self.group, ord("-"): "−"})
+
+    def ticks(self, values: Sequence[float]) -> list[str]:
+        step = abs(values[1] - values[0]) if len(values) > 1 else abs(values[0]) or 1
+        return [self.fixed(value, -_magnitude(step * 1.001)) for value in values]
+
+    def percent_ticks(self, values: Sequence[float]) -> list[str]:
+        return [text + "%" for text in self.ticks([value * 100 for value in values])]
+
+
+def _magnitude(value: float) -> int:
+    return math.floor(math.log10(abs(value))) if value else 0
+
+
+def _supported(style: Style, values: Sequence[float], width: float | None) -> int:
+    largest = max(map(abs, values), default=0)
+    known = width if width and math.isfinite(width) else None
+    if style == "quantity" or largest >= 1000:
+        three_digits = 2 - _magnitude(largest)
+        decimals = (
+            min(max(1 - _magnitude(known), three_digits - 1), three_digits + 2) if known else three_digits
+        )
+        return max(decimals, 0) if largest < 10_000 else decimals
+    if style == "percent":
+        if known is None:
+            return int(any(0 < value < 10 or 99 < value < 100 for value in values))
+        return min(max(-_magnitude(known / 2), 0), 2)
+    return 2 if known is None else min(max(-_magnitude(known / 2), 2), 4)

@@ -1,0 +1,104 @@
+"""The report as HTML and as PDF, from one set of templates and figures that are drawn once."""
+
+import contextlib
+import gc
+import threading
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from reportgen.plots.style import legible
+from reportgen.rendering import pdf
+from reportgen.rendering.assets import Inline, Referenced
+from reportgen.rendering.contents import contents
+from reportgen.rendering.first_page import first_page
+from reportgen.rendering.fonts import FontSet, fonts_for, missing_glyphs_warning
+from reportgen.rendering.subject import Subject
+from reportgen.rendering.templating import check_folder, custom_style, environment, fill, verbatim
+from reportgen.rendering.wording import shorten
+
+ACCENT = "#1d5fa8"
+_SCALES = (1.0, 0.94, 0.88, 0.82, 0.75, 0.68, 0.6, 0.5, 0.4)
+# Matplotlib's settings, WeasyPrint's log and the garbage collector belong to the whole process.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+def pages(subject: Subject, formats: set[str], folder: Path | None) -> tuple[dict[str, bytes], list[str]]:
+    """The files and the warnings."""
+    if folder:
+        check_folder(folder)
+    with _ONE_AT_A_TIME, _collector_paused():
+        page = _page_maker(subject, folder, whole=bool(formats & {"html", "pdf"}))
+        inline = Inline()
+        html = page(assets=inline, medium="screen")
+        fonts = fonts_for(html)
+        files = {"report.html": fonts.added_to(html, inline).encode()} if "html" in formats else {}
+        warnings, missing = [], fonts.missing
+        if formats & {"pdf", "summary"}:
+            if reason := pdf.why_unavailable():
+                warnings.append(reason)
+            else:
+                # The machine's own fonts may have what ours lack; WeasyPrint finds out.
+                missing = set()
+                with pdf.watched(missing, customised=bool(folder or subject.result.presentation.logo)):
+                    files |= _printed(page, fonts, formats)
+    return files, warnings + ([missing_glyphs_warning(missing)] if missing else [])
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Layout makes millions of small objects that all live until it ends, so collecting them is wasted."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _page_maker(subject: Subject, folder: Path | None, *, whole: bool) -> Callable[..., str]:
+    look, first = subject.result.presentation, first_page(subject)
+    return partial(
+        fill,
+        environment(folder),
+        "report.html.j2",
+        folder,
+        result=subject.result,
+        say=subject.say,
+        title=subject.title,
+        look=look,
+        accent=look.accent or ACCENT,
+        accent_text=legible(look.accent or ACCENT),
+        footer=shorten(
+            look.footer or f"{shorten(subject.title, 36)} · {subject.say.date(subject.result.date)}", 110
+        ),
+        first=first,
+        sections=contents(subject, first.later_notes) if whole else {},
+        scale=1,
+        shorten=shorten,
+        verbatim=verbatim,
+        custom_style=custom_style(folder),
+    )
+
+
+def _printed(page: Callable[..., str], fonts: FontSet, formats: set[str]) -> dict[str, bytes]:
+    def laid_out(**context: Any) -> Any:
+        assets = Referenced()
+        return pdf.lay_out(
+            fonts.added_to(page(assets=assets, medium="print", **context), assets), assets.files
+        )
+
+    def fitted(**context: Any) -> Any:
+        """With page 1 shrunk until it fits. Sizes are tried on that page alone, which is quick."""
+        document = laid_out(**context)
+        for scale in _SCALES[1:]:
+            if pdf.first_page_fits(document):
+                break
+            if scale == _SCALES[-1] or pdf.first_page_fits(laid_out(scale=scale, sections={})):
+                document = laid_out(scale=scale, **context)
+        return document
+
+    files = {"report.pdf": pdf.write(fitted())} if "pdf" in formats else {}
+    return files | ({"summary.pdf": pdf.write(fitted(sections={}))} if "summary" in formats else {})

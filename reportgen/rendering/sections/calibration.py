@@ -1,0 +1,51 @@
+"""Whether the probabilities can be taken at face value."""
+
+from dataclasses import replace
+
+from reportgen.plots.axis import logarithmic
+from reportgen.plots.lines import line_chart
+from reportgen.rendering.blocks import Block, Figure, Prose, paired
+from reportgen.rendering.sections.charts import diagonal, model_line, share_axis
+from reportgen.rendering.subject import Subject
+from reportgen.result.classification import Calibration
+from reportgen.result.report import ModelResult
+
+_SMALLEST_SHOWN = 1e-4
+
+
+def calibration(subject: Subject) -> list[Block]:
+    say = subject.say
+    if subject.finding("one_class_only"):
+        return []
+    blocks: list[Block] = [
+        _diagram(subject, m, m.calibration) for m in subject.result.models if m.calibration
+    ]
+    if len(blocks) % 2:
+        reading = [say(f"calibration.reading_{subject.result.task}"), say("calibration.reading_use")]
+        blocks.append(Prose(reading, say("format.how_to_read")))
+    return paired(blocks)
+
+
+def _diagram(subject: Subject, model: ModelResult, found: Calibration) -> Figure:
+    say, bins = subject.say, found.bins
+    x, y = share_axis(subject, "predicted"), share_axis(subject, "observed")
+    crowded = sum(b.predicted < 0.1 for b in bins) > len(bins) / 2 and found.mean_observed < 0.2
+    if crowded:
+        lowest = max(min(b.predicted for b in bins), _SMALLEST_SHOWN)
+        x, y = (logarithmic(axis.title, lowest, say.numbers.percent_ticks) for axis in (x, y))
+    line = model_line(
+        subject,
+        model,
+        [b.predicted for b in bins],
+        [b.observed for b in bins],
+        [(b.low, b.high) for b in bins],
+    )
+    svg = line_chart(x, y, [diagonal(subject, "calibrated", x.low), replace(line, label="")])
+    predicted, observed = say.numbers.apart("percent", [found.mean_predicted, found.mean_observed])
+    ece = say.show("ece", found.ece)
+    note = say.sentences(
+        say("calibration.note", predicted=predicted, observed=observed, ece=say.with_range(ece)),
+        say("calibration.logarithmic") * crowded,
+    )
+    title = say("calibration.off" if subject.finding("miscalibrated", model) else "calibration.fine")
+    return Figure(subject.of_model(model, title), note, svg)

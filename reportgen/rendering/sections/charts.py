@@ -1,0 +1,87 @@
+"""Axes, reference lines and strips that several sections share."""
+
+import datetime
+from collections.abc import Iterable, Sequence
+
+from reportgen.plots import strips
+from reportgen.plots.axis import Axis, linear
+from reportgen.plots.lines import Line, line_chart
+from reportgen.plots.style import BASELINE, INK, series
+from reportgen.rendering.blocks import Cell
+from reportgen.rendering.subject import Subject
+from reportgen.rendering.wording import shorten
+from reportgen.result.measures import Metric
+from reportgen.result.report import ModelResult
+
+Dated = Sequence[tuple[datetime.date, Metric]]
+
+
+def share_axis(subject: Subject, key: str) -> Axis:
+    ticks = [0, 0.25, 0.5, 0.75, 1]
+    return Axis(subject.say(f"axis.{key}"), 0, 1, [(tick, f"{tick:.0%}") for tick in ticks])
+
+
+def metric_axis(subject: Subject, name: str, metrics: Iterable[Metric], *more: float | None) -> Axis:
+    """An axis that holds these metrics with their ranges."""
+    values = [*(value for m in metrics for value in (m.value, m.low, m.high)), *more]
+    return linear(
+        subject.say.metric(name), (v for v in values if v is not None), subject.say.tick_writer(name)
+    )
+
+
+def diagonal(subject: Subject, key: str, low: float = 0, high: float = 1) -> Line:
+    return Line([low, high], [low, high], BASELINE, subject.say(f"line.{key}"))
+
+
+def model_line(
+    subject: Subject,
+    model: ModelResult,
+    x: Sequence[float],
+    y: Sequence[float],
+    ranges: Sequence[tuple[float, float]] = (),
+) -> Line:
+    """A line in the model's own pen, named if there are several."""
+    index = [other.name for other in subject.result.models].index(model.name)
+    return Line(x, y, series(index), shorten(model.name, 10) if subject.several else "", ranges)
+
+
+def dot(metric: Metric | None, colour: str = INK, hollow: bool = False) -> strips.Dot | None:
+    if metric is None or metric.value is None:
+        return None
+    return strips.Dot(metric.value, metric.low, metric.high, colour, hollow)
+
+
+def strip(
+    subject: Subject, axis: Axis, dots: Sequence[strips.Dot | None], reference: float | None, told: str
+) -> Cell:
+    return Cell(
+        subject.say("format.strip", values=told), style="strip", svg=strips.dots(axis, dots, reference)
+    )
+
+
+def ruler(subject: Subject, axis: Axis) -> Cell:
+    told = subject.say("format.ruler", low=axis.ticks[0][1], high=axis.ticks[-1][1])
+    return Cell(told, style="strip", svg=strips.ruler(axis))
+
+
+def timeline(subject: Subject, name: str, runs: Sequence[tuple[ModelResult, Dated]], height: float) -> str:
+    """One metric of each model by date, with its ranges."""
+    lines = []
+    for model, dated in runs:
+        known = [(day.toordinal(), m.value, m.low, m.high) for day, m in dated if m.value is not None]
+        ranges = [(v if low is None else low, v if high is None else high) for _, v, low, high in known]
+        lines.append(model_line(subject, model, [k[0] for k in known], [k[1] for k in known], ranges))
+    days = sorted({day for _, dated in runs for day, _ in dated})
+    first, last = days[0].toordinal(), days[-1].toordinal()
+    skeleton = "yMMM" if last - first > 300 else "MMMd"
+    marked = sorted({days[round(step * (len(days) - 1) / 3)] for step in range(4)})
+    margin = max(last - first, 1) * 0.04
+    x = Axis(
+        "",
+        first - margin,
+        last + margin,
+        [(d.toordinal(), subject.say.short_date(d, skeleton)) for d in marked],
+    )
+    return line_chart(
+        x, metric_axis(subject, name, (m for _, dated in runs for _, m in dated)), lines, height=height
+    )

@@ -1,0 +1,131 @@
+"""Models against the reference, on the same rows."""
+
+from reportgen.plots.axis import Axis, linear
+from reportgen.plots.strips import Dot
+from reportgen.plots.style import ADVICE, ALARM, MUTED
+from reportgen.rendering.blocks import Block, Cell, Table, cells
+from reportgen.rendering.sections.charts import ruler, strip
+from reportgen.rendering.subject import Subject
+from reportgen.rendering.verdict import pair_verdict
+from reportgen.rendering.wording import shorten
+from reportgen.result.report import Comparison
+
+_MOST_IN_OVERVIEW = 7
+_COLOURS = {"better": ADVICE, "worse": ALARM, "no_clear_difference": MUTED}
+
+
+def comparison(subject: Subject) -> list[Block]:
+    overall = [gap for gap in subject.result.comparisons if gap.slice_column is None]
+    return [
+        _differences(subject, lead, [gap for gap in overall if gap.model == lead.model])
+        for lead in subject.decisive
+    ]
+
+
+def _p_value(subject: Subject, p: float | None) -> str:
+    fixed = subject.say.numbers.fixed
+    return "–" if p is None else f"< {fixed(0.001, 3)}" if p < 0.001 else fixed(p, 3 if p < 0.1 else 2)
+
+
+def _differences(subject: Subject, lead: Comparison, gaps: list[Comparison]) -> Table:
+    say, rows = subject.say, []
+    pair = (subject.model(lead.reference), subject.model(lead.model))
+    for gap in gaps:
+        values = say.show_all(gap.metric, [model.metrics[gap.metric] for model in pair])
+        rows.append(
+            [
+                Cell(
+                    say.metric(gap.metric), say("comparison.decides") * gap.decisive, "strong" * gap.decisive
+                ),
+                *cells(*(shown.value for shown in values), style="number"),
+                Cell(*say.difference(gap.metric, gap), "number"),
+                Cell(_p_value(subject, gap.p_value), say(f"method.{gap.method}"), "number"),
+                Cell(say(f"comparison.{gap.verdict}"), style=gap.verdict),
+            ]
+        )
+    titles = [*(shorten(model.name, 10) for model in pair), say("column.difference"), say("column.p_value")]
+    head = [Cell(say("column.metric")), *cells(*titles, style="number"), Cell(say("column.verdict"))]
+    note = say("comparison.note") if lead is subject.decisive[-1] else ""
+    return Table(pair_verdict(subject, lead).rstrip(".。"), head, rows, note, "inline")
+
+
+def overview(subject: Subject) -> Table:
+    """For page 1: the deciding difference overall and, with two models, in the slices where it is worst."""
+    say, lead = subject.say, subject.decisive[0]
+    gaps = [gap for gap in subject.decisive if gap.metric == lead.metric][:_MOST_IN_OVERVIEW]
+    names = [shorten(gap.model, 8) for gap in gaps]
+    title = say(
+        "comparison.overview_many",
+        metric=say.metric_inline(lead.metric),
+        reference=subject.quoted(shorten(lead.reference, 9)),
+    )
+    if len(subject.decisive) == 1:
+        sliced = _worst_slices(subject, lead)
+        gaps += sliced
+        names = [say("slices.all"), *(_slice_label(subject, gap) for gap in sliced)]
+        if not sliced:
+            return _metrics_overview(subject, lead)
+        title = say(
+            "comparison.overview",
+            metric=say.metric(lead.metric),
+            model=shorten(lead.model, 8),
+            reference=shorten(lead.reference, 8),
+        )
+    ends = [end for gap in gaps for end in (gap.difference, gap.low, gap.high) if end is not None]
+    axis = linear("", [0, *ends], say.tick_writer(lead.metric), rounded=False)
+    rows = [_strip_row(subject, name, gap, axis) for name, gap in zip(names, gaps, strict=True)]
+    head = [
+        Cell(say("column.slice" if len(subject.decisive) == 1 else "column.model")),
+        Cell(say("column.difference"), style="number"),
+        ruler(subject, axis),
+    ]
+    return Table(title, head, rows, say("comparison.overview_note"), "picture")
+
+
+def _metrics_overview(subject: Subject, lead: Comparison) -> Table:
+    """Without slices: the verdict on each compared metric."""
+    say, rows = subject.say, []
+    for gap in subject.result.comparisons:
+        if gap.slice_column is None and len(rows) < _MOST_IN_OVERVIEW:
+            difference, _ = say.difference(gap.metric, gap)
+            verdict = Cell(say(f"comparison.{gap.verdict}"), style=gap.verdict)
+            rows.append([Cell(say.metric(gap.metric)), Cell(difference, style="number"), verdict])
+    title = say("comparison.against", model=shorten(lead.model, 10), reference=shorten(lead.reference, 10))
+    head = [
+        Cell(say("column.metric")),
+        Cell(say("column.difference"), style="number"),
+        Cell(say("column.verdict")),
+    ]
+    return Table(title, head, rows, say("comparison.same_rows"), "picture")
+
+
+def _worst_slices(subject: Subject, lead: Comparison) -> list[Comparison]:
+    sign = -1 if subject.result.models[0].metrics[lead.metric].better == "lower" else 1
+    sliced = [gap for gap in subject.result.comparisons if gap.decisive and gap.slice_column is not None]
+    return sorted(sliced, key=lambda gap: (gap.verdict != "worse", sign * (gap.difference or 0)))[
+        : _MOST_IN_OVERVIEW - 1
+    ]
+
+
+def _slice_label(subject: Subject, gap: Comparison) -> str:
+    value = subject.slice_value(subject.slice(gap.slice_column or "", gap.slice_value or ""))
+    if len(subject.result.slice_columns) == 1:
+        return shorten(value, 10)
+    return f"{shorten(gap.slice_column or '', 5)}: {shorten(value, 6)}"
+
+
+def _strip_row(subject: Subject, name: str, gap: Comparison, axis: Axis) -> list[Cell]:
+    say = subject.say
+    difference, span = say.difference(gap.metric, gap)
+    unclear = gap.verdict == "no_clear_difference"
+    mark = (
+        None
+        if gap.difference is None
+        else Dot(gap.difference, gap.low, gap.high, _COLOURS[gap.verdict], unclear)
+    )
+    told = say("format.aside", text=say(f"comparison.{gap.verdict}"), aside=span)
+    return [
+        Cell(name),
+        Cell(difference, style=f"number {gap.verdict}"),
+        strip(subject, axis, [mark], 0, told),
+    ]

@@ -1,0 +1,181 @@
+"""Confusion matrices, shaded by row, and the commonest mistakes in words."""
+
+from collections import Counter
+
+from reportgen.plots.style import OUTCOMES, tint
+from reportgen.rendering.blocks import Block, Cell, Pair, Prose, Table, cells, paired
+from reportgen.rendering.subject import Subject, counts
+from reportgen.rendering.wording import shorten
+from reportgen.result.classification import ConfusionMatrix
+from reportgen.result.measures import Amount
+from reportgen.result.report import ModelResult
+
+_MOST_CLASSES = 10
+_OTHERS = -1
+
+
+def confusion(subject: Subject) -> list[Block]:
+    say, models = subject.say, subject.result.models
+    if subject.result.task == "multiclass":
+        return [block for model in models for block in (_matrix(subject, model), *_in_words(subject, model))]
+    if subject.result.task == "regression":
+        return []
+    tables: list[Block] = [four_outcomes(subject, model, plain=False) for model in models]
+    if subject.several:
+        return paired(tables)
+    threshold = models[0].threshold
+    rule = (
+        say("confusion.by_label")
+        if threshold is None
+        else say("confusion.by_threshold", threshold=say.numbers.exact(threshold))
+    )
+    reading = say("confusion.reading", positive=subject.quoted(subject.label(subject.result.positive or "")))
+    return [Pair([*tables, Prose([reading, rule], say("confusion.reading_title"))])]
+
+
+def _shade(right: bool, share: float) -> str:
+    return tint(OUTCOMES["tp" if right else "fn"], 0.04 + 0.5 * share**0.75 if share else 0.03)
+
+
+def four_outcomes(subject: Subject, model: ModelResult, *, plain: bool) -> Table:
+    """`plain` is for page 1: "missed" in place of "false negative"."""
+    say, now = subject.say, counts(model)
+    words = "outcome" if plain else "term"
+
+    def cell(outcome: str, total: Amount) -> Cell:
+        amount = getattr(now, outcome)
+        told = say(f"{words}.{outcome}") + (f" · {subject.share(amount, total)}" if total else "")
+        return Cell(
+            say.numbers.count(amount), told, fill=_shade(outcome[0] == "t", amount / total if total else 0)
+        )
+
+    negative, positive = (shorten(subject.label(label), 12) for label in subject.result.classes)
+    positives, negatives = now.tp + now.fn, now.fp + now.tn
+    rows = [
+        [Cell(positive, say("format.positive")), cell("tp", positives), cell("fn", positives)],
+        [Cell(negative, say("format.negative")), cell("fp", negatives), cell("tn", negatives)],
+    ]
+    if plain:
+        title = say("confusion.missed", n=now.fn, alarms=say("verdict.false_alarms", n=now.fp))
+    else:
+        title = say(
+            "confusion.wrong",
+            wrong=say.numbers.count(now.fn + now.fp),
+            rows=subject.rows(positives + negatives),
+        )
+    head = cells(say("confusion.actual"), say("confusion.flagged"), say("confusion.not_flagged"))
+    return Table(
+        subject.of_model(model, title),
+        head,
+        rows,
+        _note(subject, "confusion.row_shares"),
+        "outcomes" + " plain" * plain,
+    )
+
+
+def _note(subject: Subject, key: str) -> str:
+    return subject.say.sentences(
+        subject.say(key), subject.say("format.weighted_counts") * subject.result.weighted
+    )
+
+
+def _folded(
+    model: ModelResult, matrix: ConfusionMatrix
+) -> tuple[list[int], list[int], Counter[tuple[int, int]]]:
+    """Rows, columns and cells by index into the labels: most frequent first, the rest as `_OTHERS`."""
+    index = {label: i for i, label in enumerate(matrix.labels)}
+    true = [index[c.label] for c in model.per_class]
+    order = true + sorted(set(index.values()) - set(true))
+    kept = order if len(order) <= _MOST_CLASSES else order[: _MOST_CLASSES - 1]
+    place = {i: i for i in kept}
+    amounts: Counter[tuple[int, int]] = Counter()
+    for actual, predicted, amount in matrix.cells:
+        amounts[place.get(actual, _OTHERS), place.get(predicted, _OTHERS)] += amount  # type: ignore[assignment]
+    rows = [i for i in kept if i in true] + [_OTHERS] * (len(true) > len(kept))
+    return rows, kept + [_OTHERS] * (len(order) > len(kept)), amounts
+
+
+def _matrix(subject: Subject, model: ModelResult) -> Table:
+    say, matrix = subject.say, model.confusion
+    assert isinstance(matrix, ConfusionMatrix)
+    actuals, predicteds, amounts = _folded(model, matrix)
+    total = amounts.total()
+    f1 = {c.label: say.show("f1", c.metrics["f1"]).value for c in model.per_class}
+
+    def name(index: int, width: float) -> str:
+        return (
+            say("confusion.others")
+            if index == _OTHERS
+            else shorten(subject.label(matrix.labels[index]), width)
+        )
+
+    rows = []
+    for actual in actuals:
+        in_row = sum(amounts[actual, predicted] for predicted in predicteds)
+        row = [Cell(name(actual, 16))]
+        for predicted in predicteds:
+            amount = amounts[actual, predicted]
+            # Two rare classes taken for each other also land in the others' corner, so it is neither colour.
+            fill = (
+                "" if actual == predicted == _OTHERS else _shade(actual == predicted, amount / (in_row or 1))
+            )
+            row.append(Cell(say.numbers.count(amount), style="" if amount else "quiet", fill=fill))
+        score = "–" if actual == _OTHERS else f1[matrix.labels[actual]]
+        rows.append([*row, Cell(subject.share(in_row, total), style="quiet"), Cell(score, style="strong")])
+    shares = (subject.share(sum(amounts[a, predicted] for a in actuals), total) for predicted in predicteds)
+    rows.append(cells(say("confusion.predicted_share"), *shares, "", "", style="quiet"))
+    names = (name(index, 80 / len(predicteds)) for index in predicteds)
+    head = cells(say("confusion.actual_by_predicted"), *names, say("column.share"), say.metric("f1"))
+    macro = say.show("macro_f1", model.metrics["macro_f1"])
+    title = subject.of_model(model, say("confusion.macro_f1", value=macro.value, baseline=macro.baseline))
+    folded = say("confusion.folded") * (_OTHERS in predicteds)
+    return Table(title, head, rows, say.sentences(_note(subject, "confusion.matrix_note"), folded), "matrix")
+
+
+def _mistakes(subject: Subject, model: ModelResult, most: int) -> list[tuple[str, str, Amount, str]]:
+    """The true label, the predicted label, the amount, and its share of the true class."""
+    matrix = model.confusion
+    assert isinstance(matrix, ConfusionMatrix)
+    totals = {share.label: share.amount for share in subject.result.truth.classes}
+    wrong = sorted((cell for cell in matrix.cells if cell[0] != cell[1]), key=lambda cell: -cell[2])[:most]
+    named = [(matrix.labels[actual], matrix.labels[predicted], amount) for actual, predicted, amount in wrong]
+    return [
+        (actual, predicted, amount, subject.share(amount, totals[actual]))
+        for actual, predicted, amount in named
+    ]
+
+
+def _in_words(subject: Subject, model: ModelResult) -> list[Block]:
+    say = subject.say
+    told = [
+        say(
+            "confusion.taken_for",
+            actual=subject.kind(actual),
+            predicted=subject.kind(predicted),
+            n=amount,
+            share=share,
+        )
+        for actual, predicted, amount, share in _mistakes(subject, model, 3)
+    ]
+    return [Prose([say.sentences(*told)])] if told else []
+
+
+def commonest(subject: Subject, model: ModelResult, most: int) -> list[Block]:
+    """The commonest mistakes as a table, if there are any."""
+    say, mistakes = subject.say, _mistakes(subject, model, most)
+    if not mistakes:
+        return []
+    rows = [
+        [
+            *cells(*(shorten(subject.label(label), 7) for label in labels)),
+            *cells(say.numbers.count(amount), share, style="number"),
+        ]
+        for *labels, amount, share in mistakes
+    ]
+    head = [
+        *cells(say("confusion.actual"), say("confusion.predicted")),
+        *cells(say("column.rows"), say("column.share"), style="number"),
+    ]
+    actual, predicted = (subject.quoted(shorten(subject.label(label), 7)) for label in mistakes[0][:2])
+    title = say("confusion.commonest", actual=actual, predicted=predicted)
+    return [Table(title, head, rows, _note(subject, "confusion.commonest_note"), "picture")]

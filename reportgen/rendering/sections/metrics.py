@@ -1,0 +1,88 @@
+"""Every metric, with its range, its baseline and what it means."""
+
+from reportgen.rendering.blocks import Block, Cell, Table, cells
+from reportgen.rendering.headline import caveat, metric_cells
+from reportgen.rendering.sections.charts import dot, ruler, share_axis, strip
+from reportgen.rendering.subject import Subject
+from reportgen.rendering.wording import shorten
+from reportgen.result.report import ModelResult
+
+_MODELS_PER_TABLE = 6
+_MODELS_BESIDE_MEANINGS = 3
+
+
+def metrics(subject: Subject) -> list[Block]:
+    models = subject.result.models
+    names = list(dict.fromkeys(name for model in models for name in model.metrics))
+    if len(subject.result.classes) <= 3:
+        names = [name for name in names if name != "top_3_accuracy"]
+    if not subject.several:
+        return [_one_model(subject, models[0], names)]
+    starts = range(0, len(models), _MODELS_PER_TABLE)
+    return [_side_by_side(subject, models[start : start + _MODELS_PER_TABLE], names) for start in starts]
+
+
+def _name(subject: Subject, models: list[ModelResult], name: str) -> Cell:
+    warning = next(filter(None, (caveat(subject, model, name) for model in models)), "")
+    return Cell(subject.say.metric(name), warning and f"▲\u00a0{warning}", warning and "caveat")
+
+
+def _one_model(subject: Subject, model: ModelResult, names: list[str]) -> Table:
+    say, rows = subject.say, []
+    for name in names:
+        shown = say.show(name, model.metrics[name])
+        rows.append(
+            [
+                _name(subject, [model], name),
+                Cell(shown.value, style="number strong"),
+                Cell(shown.range, shown.remark, "number"),
+                Cell(shown.baseline, style="number quiet"),
+                Cell(say(f"metric.{name}.meaning"), style="meaning"),
+            ]
+        )
+    numbers = cells(say("column.value"), say("column.range"), say("column.baseline"), style="number")
+    head = [Cell(say("column.metric")), *numbers, Cell(say("column.meaning"), style="meaning")]
+    return Table("", head, rows, _footnote(subject, [model]), "metrics long")
+
+
+def _side_by_side(subject: Subject, models: list[ModelResult], names: list[str]) -> Table:
+    say, explained = subject.say, len(models) <= _MODELS_BESIDE_MEANINGS
+    rows = []
+    for name in names:
+        found = [model.metrics.get(name) for model in models]
+        baseline = next((say.show(name, metric).baseline for metric in found if metric), "")
+        row = [
+            _name(subject, models, name),
+            *metric_cells(subject, name, found),
+            Cell(baseline, style="number quiet"),
+        ]
+        rows.append(row + cells(say(f"metric.{name}.meaning"), style="meaning") * explained)
+    titles = cells(*(shorten(model.name, 12) for model in models), say("column.baseline"), style="number")
+    head = [Cell(say("column.metric")), *titles, *cells(say("column.meaning"), style="meaning") * explained]
+    note = say.sentences(say("metrics.ranges_beside"), _footnote(subject, models))
+    return Table("", head, rows, note, "metrics long inline" if len(models) <= 2 else "metrics long")
+
+
+def _footnote(subject: Subject, models: list[ModelResult]) -> str:
+    say = subject.say
+    every = [metric for model in models for metric in model.metrics.values()]
+    notes = [say(f"metrics.baselines.{subject.result.task}")]
+    if any(metric.caveat for metric in every):
+        notes.append(say("metrics.imbalance"))
+    if any(metric.rough for metric in every):
+        notes.append(say("metrics.rough"))
+    notes += [subject.of_model(m, say("metrics.clipped", n=m.clipped_rows)) for m in models if m.clipped_rows]
+    return say.sentences(*notes)
+
+
+def against_baseline(subject: Subject, model: ModelResult) -> Table:
+    """Page 1's picture for a model that has no curve."""
+    say, axis, rows = subject.say, share_axis(subject, "recall"), []
+    for name in ("recall", "precision", "specificity", "balanced_accuracy", "accuracy"):
+        metric = model.metrics[name]
+        shown = say.show(name, metric)
+        chart = strip(subject, axis, [dot(metric)], metric.baseline, shown.range or shown.value)
+        rows.append([Cell(say.metric(name)), Cell(shown.value, style="number"), chart])
+    title = say("metrics.beats_baseline" if model.beats_baseline else "metrics.no_better")
+    head = [Cell(say("column.metric")), Cell(say("column.value"), style="number"), ruler(subject, axis)]
+    return Table(title, head, rows, say("metrics.strips_note"), "picture")

@@ -1,0 +1,51 @@
+"""Gates, and the headline metrics over earlier runs."""
+
+from reportgen.rendering.blocks import Block, Cell, Figure, Prose, Table, cells, paired
+from reportgen.rendering.sections.charts import timeline
+from reportgen.rendering.story import gate_outcome
+from reportgen.rendering.subject import Subject
+
+
+def gates(subject: Subject) -> list[Block]:
+    say = subject.say
+    rows = [
+        [
+            Cell(gate.rule),
+            Cell(say("gates.passed"), style="better")
+            if gate.passed
+            else Cell(say("gates.failed"), style="worse"),
+            Cell(gate_outcome(subject, gate, gate.checks)),
+        ]
+        for gate in sorted(subject.result.gates, key=lambda gate: gate.passed)
+    ]
+    head = cells(say("column.gate"), say("column.verdict"), say("column.measured"))
+    return [Table("", head, rows, style="long")] if rows else []
+
+
+def trend(subject: Subject) -> list[Block]:
+    say, found, focus = subject.say, subject.result.trend, subject.focus
+    if found is None:
+        return []
+    declining = [str(f.evidence["metric"]) for f in subject.result.findings if f.code == "degraded"]
+    names = dict.fromkeys([*declining, focus.skill_metric, *focus.headline])
+    figures = [_figure(subject, name) for name in names if len(subject.history(focus, name)) > 1][:4]
+    left_out = [Prose([say("trend.not_comparable", n=found.not_comparable)])] if found.not_comparable else []
+    return [*paired(figures), *left_out]
+
+
+def _figure(subject: Subject, name: str) -> Figure:
+    say, own = subject.say, subject.history(subject.focus, name)
+    runs = [(model, subject.history(model, name)) for model in subject.result.models]
+    first, last = say.show_all(name, [own[0][1], own[-1][1]])
+    title = say(
+        "trend.title",
+        metric=say.metric(name),
+        first=first.value,
+        last=last.value,
+        date=say.short_date(own[0][0]),
+    )
+    return Figure(
+        subject.of_model(subject.focus, title),
+        say("trend.note", n=len(own)),
+        timeline(subject, name, runs, 125),
+    )

@@ -1,0 +1,86 @@
+"""Jinja: our templates, the user's overrides, and their faults as messages with a file and a line."""
+
+import re
+import traceback
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from reportgen.errors import InputError
+from reportgen.rendering.catalog import TEMPLATES
+from reportgen.rendering.wording import printable
+
+CUSTOM_STYLE = "custom.css"
+_OUTSIDE_STYLE = re.compile(r"""url\(\s*["']?(?!["']|#|data:)|@import|</style""", re.IGNORECASE)
+
+
+def environment(folder: Path | None = None) -> jinja2.Environment:
+    """The user's folder comes first; ours is also there as `reportgen/NAME`, for theirs to extend."""
+    ours = jinja2.FileSystemLoader(TEMPLATES)
+    loaders = [jinja2.PrefixLoader({"reportgen": ours}), ours]
+    return jinja2.Environment(
+        loader=jinja2.ChoiceLoader([jinja2.FileSystemLoader(folder), *loaders] if folder else loaders),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+
+
+def verbatim(*names: str) -> Markup:
+    return Markup("\n".join((TEMPLATES / name).read_text("utf-8") for name in names))
+
+
+def fill(templates: jinja2.Environment, name: str, folder: Path | None = None, /, **context: Any) -> str:
+    try:
+        return printable(templates.get_template(name).render(context).replace("\r\n", "\n"))
+    except Exception as error:
+        # A template can raise anything. It is the user's fault only if it passed through their file.
+        frames = reversed(traceback.extract_tb(error.__traceback__))
+        theirs = (f for f in frames if folder and Path(f.filename).resolve().is_relative_to(folder.resolve()))
+        if frame := next(theirs, None):
+            raise InputError(
+                f"{frame.filename}, line {frame.lineno}: {type(error).__name__}: {error}"
+            ) from None
+        raise
+
+
+def check_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        raise InputError(f"--templates {folder} is not a folder.")
+    paths = sorted(folder.rglob("*.j2"))
+    if not paths and not (folder / CUSTOM_STYLE).is_file():
+        raise InputError(f"--templates {folder} holds neither report.html.j2 nor {CUSTOM_STYLE}.")
+    for path in paths:
+        try:
+            environment(folder).compile(_text(path))
+        except jinja2.TemplateSyntaxError as error:
+            raise InputError(f"{path}, line {error.lineno}: {error.message}") from None
+    custom_style(folder)
+
+
+def custom_style(folder: Path | None) -> Markup:
+    if folder is None or not (path := folder / CUSTOM_STYLE).is_file():
+        return Markup()
+    import tinycss2
+
+    text = _text(path)
+    if link := _OUTSIDE_STYLE.search(text):
+        line = text.count("\n", 0, link.start()) + 1
+        raise InputError(f"{path}, line {line}: a report loads no other file. Use a data: URL.")
+    for rule in tinycss2.parse_stylesheet(text):
+        inside = tinycss2.parse_blocks_contents(rule.content) if rule.type == "qualified-rule" else []
+        for node in (rule, *inside):
+            if node.type == "error":
+                raise InputError(f"{path}, line {node.source_line}: {node.message}")
+    return Markup(text)
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except (OSError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} cannot be read as UTF-8 text: {error}") from None

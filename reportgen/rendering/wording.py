@@ -1,0 +1,149 @@
+"""Sentences in one language: messages, lists, dates, and metrics with their ranges."""
+
+import datetime
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from babel import Locale
+from babel.dates import format_date, format_skeleton
+from babel.lists import format_list
+from babel.numbers import get_decimal_symbol, get_group_symbol
+
+from reportgen.plots.axis import TickWriter
+from reportgen.plots.style import ems
+from reportgen.rendering.catalog import known_language, messages
+from reportgen.rendering.numbers import Numbers, style_of
+from reportgen.result.measures import Difference, Metric
+
+# Controls make WeasyPrint drop a whole figure, and direction overrides would reorder our own words.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def shorten(text: str, most: float) -> str:
+    """One line of at most `most` ems. The end is kept, since long labels often differ only there."""
+    text = printable(" ".join(text.split()))
+    keep = min(len(text), int(most * 2.2))
+    shortened = text
+    while ems(shortened) > most and keep > 2:
+        keep -= 1
+        shortened = text[: keep - keep // 3].rstrip() + "…" + text[len(text) - keep // 3 :].lstrip()
+    return shortened
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A metric in words. `range` and `baseline` are empty where there is none."""
+
+    value: str
+    range: str
+    baseline: str
+    remark: str
+    """Why it is undefined, or has no range."""
+
+
+class Words:
+    def __init__(self, language: str) -> None:
+        self.language = known_language(language)
+        self._messages = messages(self.language)
+        self._locale = Locale.parse(self.language)
+        self.numbers = Numbers(get_decimal_symbol(self._locale), get_group_symbol(self._locale))
+
+    def __call__(self, key: str, /, **values: Any) -> str:
+        """The message, filled in. Where it has plural forms, the number `n` picks one."""
+        if "n" in values:
+            if key not in self._messages:
+                form = f"{key}.{self._locale.plural_form(values['n'])}"
+                key = form if form in self._messages else f"{key}.other"
+            values["n"] = self.numbers.count(values["n"])
+        return self._messages[key].format(**values)
+
+    def has(self, key: str) -> bool:
+        return key in self._messages
+
+    def sentences(self, *parts: str) -> str:
+        return self("format.between_sentences").join(part for part in parts if part)
+
+    def listed(self, items: Iterable[str], most: int = 4, total: int | None = None) -> str:
+        """ "a, b and c", or "a, b and 5 more"."""
+        named = list(items)
+        hidden = (total or len(named)) - len(named[:most])
+        more = [self("format.more", n=hidden)] if hidden else []
+        return format_list([*named[:most], *more], locale=self._locale)
+
+    def date(self, day: datetime.date) -> str:
+        return format_date(day, self("format.date"), locale=self._locale)
+
+    def short_date(self, day: datetime.date, skeleton: str = "MMMd") -> str:
+        return format_skeleton(skeleton, datetime.datetime.combine(day, datetime.time()), locale=self._locale)
+
+    def metric(self, name: str) -> str:
+        return self(f"metric.{name}.name")
+
+    def metric_inline(self, name: str) -> str:
+        """The name within a sentence: "recall", but "ROC AUC" and "Brier score"."""
+        return self(f"metric.{name}.inline")
+
+    def values(self, name: str, *values: float) -> list[str]:
+        """Bare values of one metric that are read side by side."""
+        return self.numbers.apart(style_of(name), values)
+
+    def tick_writer(self, name: str) -> TickWriter:
+        return self.numbers.percent_ticks if style_of(name) == "percent" else self.numbers.ticks
+
+    def show(self, name: str, metric: Metric) -> Shown:
+        return self.show_all(name, [metric])[0]
+
+    def show_all(self, name: str, metrics: Sequence[Metric], *, rivals: bool = True) -> list[Shown]:
+        """Metrics of one name with the same digits. Those of `rivals` never tie falsely."""
+        style = style_of(name)
+        widths = sorted(m.high - m.low for m in metrics if m.high is not None and m.low is not None)
+        values = [v for m in metrics for v in (m.value, m.baseline) if v is not None]
+        width = widths[len(widths) // 2] if widths else None
+        decimals = self.numbers.decimals(style, values if rivals else sorted(values, key=abs)[-1:], width)
+        return [self._shown(name, metric, decimals) for metric in metrics]
+
+    def _shown(self, name: str, metric: Metric, decimals: int) -> Shown:
+        style, write = style_of(name), self.numbers.write
+        baseline = ""
+        if metric.baseline is not None:
+            # A baseline is known well, so a small one keeps the digit that it has elsewhere in the report.
+            small = style == "percent" and metric.baseline != metric.value and 0 < metric.baseline < 0.1
+            baseline = write(style, metric.baseline, max(decimals, 1) if small else decimals)
+        if metric.value is None:
+            reason = self(f"undefined.{metric.undefined}") if metric.undefined else ""
+            return Shown(self("format.undefined"), "", baseline, reason)
+        value = write(style, metric.value, decimals)
+        if metric.low is None or metric.high is None:
+            return Shown(
+                value, "", baseline, self(f"no_interval.{metric.no_interval}") if metric.no_interval else ""
+            )
+        span = self.span(write(style, metric.low, decimals), write(style, metric.high, decimals))
+        return Shown(value, self("format.rough", range=span) if metric.rough else span, baseline, "")
+
+    def with_range(self, shown: Shown) -> str:
+        return self("format.with_range", value=shown.value, range=shown.range) if shown.range else shown.value
+
+    def span(self, low: str, high: str) -> str:
+        signed = any(sign in low + high for sign in "−+")
+        return self("format.signed_range" if signed else "format.range", low=low.removesuffix("%"), high=high)
+
+    def difference(self, name: str, gap: Difference) -> tuple[str, str]:
+        """A signed difference and its range. Shares differ by points."""
+        if gap.difference is None:
+            return self("format.undefined"), ""
+        style = style_of(name)
+        width = None if gap.low is None or gap.high is None else gap.high - gap.low
+        decimals = self.numbers.decimals(style, [gap.difference or width or 0], width)
+        value, *ends = (
+            "+" * (end > 0) + self.numbers.write(style, end, decimals).removesuffix("%")
+            for end in (gap.difference, gap.low, gap.high)
+            if end is not None
+        )
+        span = self.span(*ends) if len(ends) == 2 else ""
+        return self("format.points", value=value) if style == "percent" else value, span
