@@ -74,7 +74,12 @@ def run_config(
         raise InputError(f"--jobs cannot be {jobs}. It must be at least 1.")
     config = checked_config(path, overrides if deliver else {**overrides, "deliver": []})
     evaluations = {evaluation.name: evaluation for evaluation in config.only(only)}
-    _prepare(config.out)
+    try:
+        _prepare(config.out)
+    except InputError as error:
+        for name, evaluation in evaluations.items():  # at night, nobody reads standard error
+            _concluded(Outcome.failure(name, error), evaluation, config, progress)
+        raise
     outcomes = {}
     for outcome in produce_all(list(evaluations.values()), config.out, jobs, progress):
         outcomes[outcome.name] = _concluded(outcome, evaluations[outcome.name], config, progress)

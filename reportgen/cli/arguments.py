@@ -41,7 +41,7 @@ def _files(parser: ArgumentParser) -> None:
 
 def _config(parser: ArgumentParser, *, only: bool = True) -> None:
     parser.add_argument(
-        "config", metavar="CONFIG", nargs="?", type=Path, default=_CONFIG, help="Default: %(default)s."
+        "config", metavar="CONFIG", nargs="?", type=Path, default=_CONFIG, help=f"Default: {_CONFIG}."
     )
     if only:
         parser.add_argument(
@@ -83,7 +83,7 @@ def _render(parser: ArgumentParser) -> None:
 def _init(parser: ArgumentParser) -> None:
     _files(parser)
     parser.add_argument(
-        "--config", metavar="FILE", type=Path, default=_CONFIG, help="What to write. Default: %(default)s."
+        "--config", metavar="FILE", type=Path, default=_CONFIG, help=f"What to write. Default: {_CONFIG}."
     )
     add_every_option(parser, out="The config's output folder.")
 

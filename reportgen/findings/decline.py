@@ -1,9 +1,11 @@
 """Whether a model is worse tonight than on its good nights."""
 
+import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
+from reportgen.findings.data import has_one_class
 from reportgen.findings.rule import Flagged, Passed, Skipped
 from reportgen.findings.usual import Night, level_of, margin, spread_of
 from reportgen.result.measures import Metric
@@ -17,7 +19,7 @@ _WATCHED = {
 }
 """Beside the skill metric. A score that drifts leaves ROC AUC alone, but not the mistakes at a threshold."""
 
-_CHANCE = 0.008
+_CHANCE = 0.009
 """Of a false alarm on an unchanged night, shared among the watched metrics."""
 _CHANCE_WHILE_DEGRADED = 0.05
 """Last night's decline is thought to last on less evidence, so that it does not flicker."""
@@ -43,35 +45,42 @@ class _Fall:
 
 def worst_decline(model: ModelResult, result: Result, records: Records) -> Flagged | Passed | Skipped:
     """Judge the model against its earlier records, which are oldest first."""
+    records = _forgiven(records)
+    since = _decline_began(records, model.skill_metric)
     names = list(dict.fromkeys((model.skill_metric, *_WATCHED[result.task])))
-    since = records[-1][1].degraded_since
-    if since and since <= records[0][0].date:
-        # The decline began before every run that counts, so its level has been accepted as the norm.
-        records = [
-            (run, _forgiven(record) if record.degraded_since == since else record) for run, record in records
-        ]
-        since = None
     chance = (_CHANCE_WHILE_DEGRADED if since else _CHANCE) / len(names)
     measured = [name for name in names if _has_range(model.metrics.get(name))]
-    if not measured:
-        return Skipped("one_class_only" if result.task != "regression" else "too_few_rows")
     falls = [fall for name in measured if (fall := _fall(name, model.metrics[name], records, chance))]
-    if not falls:
-        return Skipped("too_few_runs")
-    clear = next((fall for fall in falls if fall.excess > 1), None)
-    if clear is None:
-        return Passed()
-    return Flagged(
-        metric=clear.metric,
-        value=model.metrics[clear.metric].value,
-        usual=clear.usual,
-        runs=clear.runs,
-        since=(since or result.date).isoformat(),
-    )
+    if clear := next((fall for fall in falls if fall.excess > 1), None):
+        return Flagged(
+            metric=clear.metric,
+            value=model.metrics[clear.metric].value,
+            usual=clear.usual,
+            runs=clear.runs,
+            since=(since or result.date).isoformat(),
+        )
+    if model.skill_metric not in measured:
+        return Skipped("one_class_only" if has_one_class(result) else "too_few_rows")
+    return Passed() if falls else Skipped("too_few_runs")
 
 
-def _forgiven(record: RunModel) -> RunModel:
-    return record.model_copy(update={"degraded_since": None})
+def _forgiven(records: Records) -> Records:
+    """A decline that began before every run that counts has been accepted, and its nights are good ones."""
+    first = records[0][0].date
+    return [
+        (run, record.model_copy(update={"degraded_since": None}))
+        if record.degraded_since and record.degraded_since <= first
+        else (run, record)
+        for run, record in records
+    ]
+
+
+def _decline_began(records: Records, skill_metric: str) -> datetime.date | None:
+    """The start of a decline that still lasts. A night that could not be judged does not end it."""
+    for _, record in reversed(records):
+        if record.degraded_since or _has_range(record.metrics.get(skill_metric)):
+            return record.degraded_since
+    return None
 
 
 def _has_range(metric: Metric | None) -> bool:

@@ -27,7 +27,7 @@ _OPERATORS = {
     "==": operator.eq,
 }
 _NUMBER = r"[+-]?(?:[1-9]\d{0,2}(?:[,_]\d{3})+(?:\.\d*)?|\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?"
-_LIMIT = re.compile(rf"(.+?)\s*({'|'.join(_OPERATORS)})\s*({_NUMBER})\s*(%?)")
+_LIMIT = re.compile(rf"([^<>=≤≥]+?)\s*({'|'.join(_OPERATORS)})\s*({_NUMBER})\s*(%?)")
 _ABSENCE = re.compile(r"no\s+(.+)", re.IGNORECASE)
 _HISTORY_CODES = tuple(rule.code for rule in history.RULES)
 

@@ -43,9 +43,10 @@ def spread_of(nights: Sequence[Night], assumed: float) -> Spread:
         return Spread(assumed**2, 0)
     # Each squared step as a multiple of what was expected, so that a night of few rows counts for little.
     surprise = np.diff(values) ** 2 / 2 / expected
-    # For normal steps, seven times the upper quartile of their squares is three standard deviations.
-    surprise = np.minimum(surprise, 7 * max(1.0, float(np.quantile(surprise, 0.75, method="lower"))))
-    seen = max(0.0, float(np.average(surprise * expected - noise, weights=(expected.min() / expected) ** 2)))
+    # For normal steps this cap is three standard deviations. It spares weekends, at two steps in seven.
+    cap = max(9.0, 5.5 * float(np.quantile(surprise, 0.8, method="lower")))
+    excess = np.minimum(surprise, cap) * expected - noise
+    seen = max(0.0, float(np.average(excess, weights=(expected.min() / expected) ** 2)))
     steps = len(expected)
     return Spread((steps * seen + _PRIOR_NIGHTS * assumed**2) / (steps + _PRIOR_NIGHTS), steps)
 

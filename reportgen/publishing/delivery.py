@@ -96,7 +96,7 @@ def send(message: Message, address: Address) -> None:
         if message.attachment:
             name, path = message.attachment
             kind = "application/pdf" if path.suffix == ".pdf" else "text/html"
-            attachment = AttachMemory(content=path.read_bytes(), name=name, mimetype=kind)
+            attachment = AttachMemory(path.read_bytes(), name, kind)  # type: ignore[no-untyped-call]
         for wait in (0, *RETRY_SECONDS):
             time.sleep(wait)
             with sender.notify(

@@ -103,7 +103,7 @@ def _within(root: Path, path: Path) -> str:
 
 
 def _source(root: Path) -> str:
-    """Where this reportgen came from (PEP 610). Its bare name would fetch whatever an index holds under it."""
+    """Where this reportgen came from (PEP 610). Its bare name would fetch whatever an index has by it."""
     origin = json.loads(distribution("reportgen").read_text("direct_url.json") or "{}")
     if "vcs_info" in origin and not origin["url"].startswith("file:"):
         return f"{origin['vcs_info']['vcs']}+{origin['url']}@{origin['vcs_info']['commit_id']}"

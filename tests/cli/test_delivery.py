@@ -1,0 +1,171 @@
+"""Against a real mail server and a real HTTP server, both started here on loopback."""
+
+import base64
+import email.policy
+import json
+import logging
+import socket
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from aiosmtpd.controller import Controller
+
+from reportgen.publishing import delivery
+from reportgen.publishing.delivery import Address
+from tests.projects import contents, write_config, write_scores
+
+# Apprise's mail plugin imports this module where Python still has it.
+pytestmark = pytest.mark.filterwarnings("ignore:'imghdr' is deprecated")
+
+TOKEN = "s3cr3t-t0ken"
+FIRST = ("run", "--as-of", "2020-01-01")
+
+
+@pytest.fixture(autouse=True)
+def predictions(tmp_path, monkeypatch):
+    monkeypatch.setattr(delivery, "RETRY_SECONDS", (0, 0))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    return write_scores(tmp_path / "in/2020-01-01.csv")
+
+
+@pytest.fixture
+def inbox(monkeypatch):
+    mails = []
+
+    class Handler:
+        async def handle_DATA(self, server, session, envelope):
+            mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
+            return "250 OK"
+
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    server = Controller(Handler(), hostname="127.0.0.1", port=port)
+    server.start()
+    monkeypatch.setenv("MAIL", f"mailto://127.0.0.1:{port}?from=reports@example.test&to=team@example.test")
+    yield mails
+    server.stop()
+
+
+@pytest.fixture
+def hook(monkeypatch):
+    """Answers with its `statuses` in turn, then with 200."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            server.posts.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(server.statuses.pop(0) if server.statuses else 200)
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.posts, server.statuses = [], []
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        monkeypatch.setenv("HOOK", f"json://127.0.0.1:{server.server_port}/{TOKEN}")
+        yield server
+        server.shutdown()
+
+
+def test_mail_and_webhook_carry_the_verdict_and_the_pdf(cli, tmp_path, inbox, hook):
+    write_config(tmp_path, deliver=["${MAIL}", "${HOOK}"], format="pdf")
+    said = cli(*FIRST)
+    assert said.status == 0
+    verdict, pdf = said.out.splitlines()[1], (tmp_path / "reports/fraud/report.pdf").read_bytes()
+    ((mail,), (post,)) = inbox, hook.posts
+    assert mail["Subject"].startswith("fraud, 2020-01-01")
+    assert verdict[:30] in mail.get_body(["plain"]).get_content()
+    assert [(part.get_filename(), part.get_content()) for part in mail.iter_attachments()] == [
+        ("fraud-2020-01-01.pdf", pdf)
+    ]
+    assert post["message"].startswith(verdict)
+    assert base64.b64decode(post["attachments"][0]["base64"]) == pdf
+
+
+def test_on_trouble_a_quiet_night_sends_nothing_and_a_failed_load_does(cli, tmp_path, hook):
+    write_config(tmp_path, deliver="${HOOK}", deliver_when="trouble", gate="rows>=1000")
+    assert (cli(*FIRST).status, hook.posts) == (0, [])
+    assert cli("run", "--as-of", "2020-01-02").status == 2
+    write_scores(tmp_path / "in/2020-01-03.csv", seed=3, rows=500)
+    assert cli("run", "--as-of", "2020-01-03").status == 3
+    write_scores(tmp_path / "in/2020-01-04.csv", seed=4, auc=0.7)
+    assert cli("run", "--as-of", "2020-01-04").status == 0
+    assert [post["type"] for post in hook.posts] == ["failure", "failure", "warning"]
+    assert "2020-01-02.csv" in hook.posts[0]["message"]
+
+
+def test_a_history_that_stops_the_whole_run_is_trouble_too(cli, tmp_path, hook):
+    write_config(tmp_path, deliver="${HOOK}", deliver_when="trouble")
+    (tmp_path / "reports").mkdir()
+    (tmp_path / "reports/history.sqlite").write_text("not a database, " * 100)
+    assert cli(*FIRST).status == 2
+    assert "history.sqlite" in hook.posts[0]["message"]
+
+
+def test_nothing_is_sent_unless_configured_and_wanted(cli, tmp_path, hook):
+    write_config(tmp_path)
+    assert [cli(*FIRST).status, cli("send").status] == [0, 2]
+    write_config(tmp_path, deliver="${HOOK}")
+    assert [cli(*FIRST, "--no-deliver").status, cli("send").status] == [0, 0]
+    assert hook.posts == []
+
+
+def test_a_passing_failure_is_retried(cli, tmp_path, hook):
+    write_config(tmp_path, deliver="${HOOK}")
+    hook.statuses = [503]
+    assert (cli(*FIRST).status, len(hook.posts)) == (0, 2)
+
+
+def test_a_lasting_failure_exits_4_and_is_sent_again_only_where_it_failed(
+    cli, tmp_path, inbox, hook, predictions
+):
+    write_config(tmp_path, deliver=["${MAIL}", "${HOOK}"])
+    hook.statuses = [500] * 3
+    said = cli(*FIRST)
+    assert (said.status, len(hook.posts), len(inbox)) == (4, 3, 1)
+    assert "address 2 (${HOOK}): the server answered 500" in said.err
+    assert "answered 500" in (tmp_path / "reports/index.html").read_text()
+    predictions.unlink()
+    assert (cli("send").status, len(hook.posts), len(inbox)) == (0, 4, 1)
+    assert hook.posts[-1] == hook.posts[0]
+    assert "answered 500" not in (tmp_path / "reports/index.html").read_text()
+    assert "No message" in cli("send").out
+    assert (cli("send", "--again").status, len(hook.posts), len(inbox)) == (0, 5, 2)
+
+
+@pytest.mark.parametrize("spelled_out", [False, True])
+def test_no_secret_reaches_a_file_a_message_or_a_log(cli, tmp_path, hook, caplog, spelled_out):
+    caplog.set_level(logging.DEBUG)
+    address = f"json://me:{TOKEN}@127.0.0.1:{hook.server_port}/{TOKEN}" if spelled_out else "${HOOK}"
+    write_config(tmp_path, deliver=[address, f"nonsense://{TOKEN}"], format="md,json")
+    hook.statuses = [403] * 3
+    said = cli(*FIRST)
+    assert said.status == 4
+    assert TOKEN not in said.out + said.err + caplog.text + cli("schedule").out
+    assert not any(TOKEN.encode() in content for content in contents(tmp_path / "reports").values())
+
+
+def test_an_unset_variable_is_named_and_the_report_is_kept(cli, tmp_path, monkeypatch):
+    monkeypatch.delenv("NOWHERE", raising=False)
+    write_config(tmp_path, deliver="${NOWHERE}")
+    said = cli(*FIRST)
+    assert said.status == 4
+    assert "NOWHERE is not set" in said.err
+    assert (tmp_path / "reports/fraud/report.json").exists()
+
+
+def test_users_text_stays_text_in_a_mail(cli, tmp_path, inbox):
+    write_config(tmp_path, deliver="${MAIL}", title="不正\r\nBcc: other@example.test", unit="<b>rows</b>")
+    cli(*FIRST)
+    (mail,) = inbox
+    assert mail["Bcc"] is None
+    assert mail["Subject"].startswith("不正 Bcc: other@example.test")
+    assert mail.get_content_type() == "text/plain"
+    assert "<b>rows</b>" in mail.get_content()
+
+
+def test_a_password_is_quoted_but_a_path_is_not(monkeypatch):
+    monkeypatch.setenv("WORD", "p@ss/#1")
+    monkeypatch.setenv("PLACE", "a/b")
+    assert Address("jsons://me:${WORD}@host/${PLACE}", 1).url() == "jsons://me:p%40ss%2F%231@host/a/b"

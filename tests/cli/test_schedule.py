@@ -1,0 +1,138 @@
+import os
+import re
+import shlex
+import subprocess
+
+import pytest
+import yaml
+
+from tests.programs import need
+from tests.projects import stored, write_config, write_scores
+
+AWKWARD = 'it\'s 100% "done" $HOME `id` \\%d [a] é'
+
+
+@pytest.fixture
+def config(tmp_path):
+    write_scores(tmp_path / AWKWARD / "fraud.csv")
+    return write_config(tmp_path / AWKWARD, {"data": "fraud*.csv"}, out="50% out")
+
+
+@pytest.fixture
+def crontab(tmp_path, monkeypatch):
+    """The file behind a stand-in for the crontab program, which is all that is on the PATH."""
+    table, program = tmp_path / "table", tmp_path / "bin/crontab"
+    program.parent.mkdir()
+    program.write_text(
+        f"#!/bin/sh\nPATH=/usr/bin:/bin table={shlex.quote(str(table))}\n"
+        'if [ "$1" = - ]; then cat > "$table"\n'
+        'elif [ -e "$table" ]; then cat "$table"\n'
+        "else echo 'no crontab for you' >&2; exit 1; fi\n"
+    )
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(program.parent))
+    return table
+
+
+def as_cron_reads(line):
+    """crontab(5): an unescaped % ends the command, and an escaped one loses its backslash."""
+    return re.split(r"(?<!\\)%", line.split(" ", 5)[5])[0].replace(r"\%", "%")
+
+
+@pytest.mark.parametrize(
+    "reading", [as_cron_reads, lambda line: line.split(" ", 5)[5]], ids=["cron", "pasted"]
+)
+def test_the_cron_line_runs_in_an_empty_environment(cli, config, reading):
+    line = cli("schedule", config, "--at", "2:05").out.strip()
+    assert line.startswith("5 2 * * * ")
+    subprocess.run(["/bin/sh", "-c", reading(line)], env={}, cwd="/", check=True)
+    assert stored(config.parent / "50% out/fraud")["rows"] == 2000
+    assert "1 of 1 reports" in (config.parent / "50% out/nightly.log").read_text()
+
+
+def test_the_cron_line_reads_its_variables_from_a_file(cli, tmp_path):
+    write_scores(tmp_path / "fraud.csv")
+    write_config(tmp_path, {"data": "fraud.csv"}, deliver="${HOOK}")
+    assert "--env-file" in cli("schedule").err
+    (tmp_path / "secrets.env").write_text("HOOK='no such scheme'\n")
+    line = cli("schedule", "--env-file", "secrets.env").out
+    assert subprocess.run(["/bin/sh", "-c", as_cron_reads(line)], env={}).returncode == 4
+    assert "does not understand" in (tmp_path / "reports/nightly.log").read_text()
+
+
+def test_install_and_remove_touch_only_their_own_line(cli, tmp_path, config, crontab):
+    other = write_config(tmp_path / "other")
+    assert cli("schedule", other, "--install").status == 0
+    crontab.write_bytes(b"MAILTO=me\n# caf\xe9\n\n" + crontab.read_bytes() + b"0 1 * * * backup\n")
+    before = crontab.read_bytes()
+    cli("schedule", config, "--install", "--at", "02:00")
+    line = cli("schedule", config, "--install", "--at", "11:30pm").out
+    assert line.startswith("30 23 ")
+    assert crontab.read_bytes() == before + line.encode()
+    config.unlink()
+    assert "Removed" in cli("schedule", config, "--remove").out
+    assert crontab.read_bytes() == before
+    assert "no job" in cli("schedule", config, "--remove").out
+
+
+def test_an_unreadable_crontab_is_not_taken_for_an_empty_one(cli, config, crontab):
+    crontab.mkdir()
+    said = cli("schedule", config, "--install")
+    assert said.status == 2
+    assert "left alone" in said.err
+
+
+@pytest.mark.parametrize("time", ["24:00", "2", "02:60", "13pm", "* * * * *"])
+def test_an_impossible_time_is_refused(cli, config, time):
+    assert "02:00" in cli("schedule", config, "--at", time).err
+
+
+def test_a_line_break_in_a_path_is_refused(cli, tmp_path):
+    said = cli("schedule", write_config(tmp_path / "a\n* * * * * b"))
+    assert (said.status, said.out) == (2, "")
+
+
+def test_systemd_accepts_the_units_and_reads_the_folder_as_it_is(cli, tmp_path, config):
+    analyze = need("systemd-analyze")
+    (config.parent / "secrets.env").touch()
+    said = cli(
+        "schedule",
+        config,
+        "--kind",
+        "systemd",
+        "--into",
+        "units",
+        "--env-file",
+        config.parent / "secrets.env",
+    )
+    units = said.out.splitlines()
+    assert [unit.rsplit(".")[-1] for unit in units] == ["service", "timer"]
+    done = subprocess.run([analyze, "verify", *units], capture_output=True, text=True)
+    assert done.returncode == 0
+    assert "reportgen" not in done.stderr
+    debug = {**os.environ, "SYSTEMD_LOG_LEVEL": "debug"}
+    dump = subprocess.run([analyze, "verify", units[0]], capture_output=True, text=True, env=debug).stdout
+    assert f"WorkingDirectory: {config.parent}\n" in dump
+
+
+def test_actionlint_accepts_the_workflow_which_keeps_the_history(cli, tmp_path):
+    (tmp_path / ".git").mkdir()
+    config = write_config(
+        tmp_path / "it's 100% $(here): #1", deliver=["${SLACK_URL}", "mailtos://me:${WORD}@x.test"]
+    )
+    text = cli("schedule", config, "--kind", "github", "--at", "03:15").out
+    done = subprocess.run([need("actionlint"), "-"], input=text, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "")
+    steps = {
+        step.get("uses", step.get("id")): step for step in yaml.safe_load(text)["jobs"]["report"]["steps"]
+    }
+    restore, save = steps["actions/cache/restore@v4"]["with"], steps["actions/cache/save@v4"]["with"]
+    assert restore["path"] == save["path"] == f"{config.parent.name}/reports"
+    assert save["key"].startswith(restore["restore-keys"])
+    assert steps["reports"]["env"] == {
+        "REPORTGEN_CONFIG": f"{config.parent.name}/reportgen.toml",
+        "SLACK_URL": "${{ secrets.SLACK_URL }}",
+        "WORD": "${{ secrets.WORD }}",
+    }
+    assert '"15 3 * * *"' in text
+    assert str(tmp_path) not in text
