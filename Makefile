@@ -36,7 +36,8 @@ lint: .venv/.test
 	$(BIN)/lint-imports
 
 simulate: .venv/.test
-	$(BIN)/python -m tests.simulations $(ARGS)
+	$(BIN)/python -m tests.simulations.tables $(ARGS)
+	$(BIN)/python -m tests.simulations.nightly
 
 bench: .venv/.test .venv-peers/.installed
 	$(BIN)/python -m tests.benchmarks $(ARGS)

@@ -11,7 +11,7 @@ def score_limits(value: float, variance: Callable[[float], float]) -> Limits:
 
     def edge(z: float, outside: float) -> float:
         inside = value
-        for _ in range(45):
+        for _ in range(40):
             middle = (inside + outside) / 2
             if (middle - value) ** 2 <= z * z * variance(middle):
                 inside = middle
@@ -25,6 +25,15 @@ def score_limits(value: float, variance: Callable[[float], float]) -> Limits:
 def share_limits(hits: float, misses: float, hit_unit: float = 1.0, miss_unit: float = 1.0) -> Limits:
     """Wilson's interval. A unit is a typical weight: the sum of squared weights over the sum of weights."""
     total = hits + misses
+
+    def closed_form(z: float) -> Interval:
+        padding = z * z * hit_unit
+        reach = math.sqrt(padding * (hits * misses / total + padding / 4))
+        low, high = ((hits + padding / 2 + side) / (total + padding) for side in (-reach, reach))
+        return low if hits else 0.0, high if misses else 1.0
+
+    if hit_unit == miss_unit:
+        return closed_form
     return score_limits(hits / total, lambda p: p * (1 - p) * ((1 - p) * hit_unit + p * miss_unit) / total)
 
 

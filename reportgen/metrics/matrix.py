@@ -34,11 +34,11 @@ class Margins:
         """
         return values.real.sum() + 1j * values.imag if np.iscomplexobj(values) else values.sum(axis=-1)
 
-    @property
+    @cached_property
     def actual(self) -> NDArray[Any]:
         return np.asarray(self.hit + self.missed)
 
-    @property
+    @cached_property
     def predicted(self) -> NDArray[Any]:
         return np.asarray(self.hit + self.false)
 
@@ -144,6 +144,11 @@ class Matrix:
         return margins(self.units), margins(self.units**2)
 
     @cached_property
+    def padded(self) -> tuple[Margins, Margins]:
+        """Weight and squared weight, the imagined rows included."""
+        return self.weight.plus(self.unseen[0]), self.squared.plus(self.unseen[1])
+
+    @cached_property
     def stretch(self) -> float:
         """Widens a range that averages many small classes, whose own variances are each measured too low."""
         inverse_rows = self.units[self.present] / self.weight.actual[self.present]
@@ -160,7 +165,7 @@ class Matrix:
 
     def share(self, hits: Formula, misses: Formula, baseline: float | None = None) -> Estimate:
         """hits / (hits + misses), each a sum of margins."""
-        weight, squared = self.weight.plus(self.unseen[0]), self.squared.plus(self.unseen[1])
+        weight, squared = self.padded
         units = (float(part(squared) / part(weight)) for part in (hits, misses))
         limits = share_limits(float(hits(self.weight)), float(misses(self.weight)), *units)
 
@@ -181,7 +186,8 @@ class Matrix:
         amount = np.concatenate([weight.hit, weight.missed])
         unit = np.concatenate([squared.hit, squared.missed]) / amount
         cells = np.random.default_rng(0).gamma(np.round(amount / unit, 6), unit, (_DRAWS, 4))
-        return Margins(cells[:, :2], cells[:, 2:], cells[:, :1:-1])
+        # Column order makes sums over the two classes several times faster.
+        return Margins(*map(np.asfortranarray, (cells[:, :2], cells[:, 2:], cells[:, :1:-1])))
 
     def _drawn(self, formula: Formula, value: float, z: float) -> Interval:
         tail = normal_p(z) / 2
@@ -189,7 +195,7 @@ class Matrix:
         return float(low), float(high)
 
     def _linearised(self, formula: Formula, value: float, z: float) -> Interval:
-        padded = self.weight.plus(self.unseen[0])
+        padded = self.padded[0]
         slope, centre = slopes(formula, padded), float(formula(padded))
         imagined = sum(float(s**2 @ u) for s, u in zip(slope.parts, self.unseen[1].parts, strict=True))
         reach = z * self.stretch * math.sqrt(float(self.influence(slope) ** 2 @ self.sums[-1]) + imagined)

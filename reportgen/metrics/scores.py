@@ -67,7 +67,9 @@ def ks(ranking: Ranking) -> Estimate | Undefined:
         # The widest of many gaps runs high, by an amount that falls with the rows to the power 2/3.
         optimism = 0.9 * scale ** (2 / 3) * (1 - gap.value)
         is_noise = gap.value < 1.358 * math.sqrt(scale)  # Kolmogorov's 5% point
-        return 0.0 if is_noise else low - optimism, high
+        # The true widest gap may lie at another score, where the shares are less extreme and so less sure.
+        elsewhere = gap.value + z * math.sqrt(max(1 - gap.value**2, 0) / (4 / scale + 4 * z * z))
+        return 0.0 if is_noise else low - optimism, max(high, elsewhere)
 
     return Estimate(gap.value, limits, 0.0)
 
@@ -119,7 +121,7 @@ def _blended(
     """
     (variance, support), expected = spread, assumed(value)
     measured = variance / expected if support and expected > 1e-24 else 1.0
-    support = max(support, rarer * min(value, 1 - value))
+    support = min(max(support, rarer * min(value, 1 - value)), rarer - 1)
     scale = max(measured, (support * measured + _TRUST) / (support + _TRUST)) * (1 + 1 / rarer)
     return score_limits(value, lambda candidate: scale * assumed(candidate))
 

@@ -11,15 +11,32 @@ from reportgen.metrics.evidence import gather
 from reportgen.tallies.tally import tally_rows
 
 HANDICAP = 0.15
+FAMILIES = {
+    "Shares": "accuracy precision recall specificity negative_predictive_value top_3_accuracy",
+    "F1": "f1",
+    "Averages over classes": "balanced_accuracy macro_precision macro_f1 weighted_f1",
+    "MCC, kappa": "mcc kappa",
+    "ROC AUC": "roc_auc macro_roc_auc",
+    "Average precision": "average_precision",
+    "KS": "ks",
+    "Log loss, Brier": "log_loss brier",
+    "ECE": "ece",
+    "RMSE, R²": "rmse r2",
+    "MAE, MAPE, WAPE": "mae mape wape",
+    "Median error": "median_absolute_error",
+    "Bias": "bias",
+    "Differences in AUC": "-roc_auc -macro_roc_auc",
+    "Differences from labels": "-accuracy -balanced_accuracy -recall -precision -f1 -macro_precision -macro_f1",
+    "Differences in losses and errors": "-log_loss -brier -rmse -mae",
+}
+"""Metrics that share a method. A minus marks the difference between two models."""
 
 
 def _numbers(rows):
-    """By name: the value, its limits, and whether the report calls the range rough."""
+    """By name, the value and its limits."""
     (whole,) = gather(rows, *tally_rows(rows))
-    numbers = {name: (m.value, m.low, m.high, m.rough) for name, m in whole.models[0].metrics(None).items()}
-    for gap in compare_models(whole):
-        numbers[f"difference in {gap.metric}"] = (gap.difference, gap.low, gap.high, False)
-    return numbers
+    numbers = {name: (m.value, m.low, m.high) for name, m in whole.models[0].metrics(None).items()}
+    return numbers | {f"-{gap.metric}": (gap.difference, gap.low, gap.high) for gap in compare_models(whole)}
 
 
 @cache
@@ -28,13 +45,13 @@ def _population(scenario, rows):
     return {name: value for name, (value, *_) in numbers.items()}
 
 
-def coverage(scenario, rows, draws):
-    """By name, for each draw that has an interval: whether it held the truth, and whether it was rough."""
-    size = min(max(400 * rows, 400_000), 2_000_000) // (2 if scenario.task == "multiclass" else 1)
-    truth = _population(replace(scenario, weighted=False), size)
-    random, outcomes = np.random.default_rng([rows, scenario.weighted]), defaultdict(list)
+def family_coverage(scenario, rows, draws, population=1_000_000):
+    """By family, the share of its intervals that held the value found on a very large draw."""
+    truth = _population(replace(scenario, weighted=False), population)
+    random, held = np.random.default_rng([rows, scenario.weighted]), defaultdict(list)
+    family_of = {name: family for family, names in FAMILIES.items() for name in names.split()}
     for _ in range(draws):
-        for name, (_, low, high, rough) in _numbers(scenario.draw(random, rows, handicap=HANDICAP)).items():
-            if low is not None:
-                outcomes[name].append((low <= truth[name] <= high, rough))
-    return {name: np.array(found) for name, found in outcomes.items()}
+        for name, (_, low, high) in _numbers(scenario.draw(random, rows, handicap=HANDICAP)).items():
+            if low is not None and name in family_of:
+                held[family_of[name]].append(low <= truth[name] <= high)
+    return {family: float(np.mean(outcomes)) for family, outcomes in held.items()}

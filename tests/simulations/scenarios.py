@@ -60,6 +60,10 @@ class Scenario:
     prevalence: float = 0.5
     weighted: bool = False
 
+    def __str__(self):
+        positives = [f"{self.prevalence:.0%} positives"] * (self.task == "binary")
+        return ", ".join([self.task, self.shape, *positives] + ["weighted"] * self.weighted)
+
     def draw(self, random, rows, *, handicap=0.0, models=2, labels=False, sliced=False):
         """`handicap` weakens the second model. Weights are lognormal, and cut the effective rows to half."""
         if self.task == "binary":
