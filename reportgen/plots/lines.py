@@ -10,8 +10,6 @@ from reportgen.plots.canvas import HEIGHT, Canvas, Panel, Points, framed
 from reportgen.plots.labels import Labeller, along
 from reportgen.plots.style import BASELINE, INK, MUTED, Pen
 
-_MOST_DOTS = 32
-
 
 @dataclass(frozen=True)
 class Line:
@@ -20,7 +18,8 @@ class Line:
     pen: Pen
     label: str = ""
     ranges: Sequence[tuple[float, float]] = ()
-    """A low and a high for each point: whiskers, or a band where the points are many."""
+    """A low and a high for each point: whiskers, or a band."""
+    band: bool = False
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ def line_chart(
 
 def _draw_ranges(canvas: Canvas, panel: Panel, line: Line, path: Points) -> Points:
     lows, highs = (panel.points(line.x, ends) for ends in zip(*line.ranges, strict=True))
-    if len(path) > _MOST_DOTS:
+    if line.band:
         canvas.area(np.vstack([lows, highs[::-1]]), line.pen.colour, 0.14)
     else:
         canvas.segments(np.hstack([lows, highs]), replace(line.pen, dashes=(), width=0.6))

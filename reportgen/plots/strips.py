@@ -1,5 +1,6 @@
 """Word-sized charts for table cells, so that users' labels beside them stay ordinary, wrapping text."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
@@ -41,9 +42,10 @@ def dots(axis: Axis, marks: Sequence[Dot | None], reference: float | None) -> st
 
 def ruler(axis: Axis) -> str:
     """The scale above a column of `dots`."""
-    crowded = sum(ems(text) * 7.5 + 5 for _, text in axis.ticks) > _WIDTH - 2 * _MARGIN
+    widest = max(ems(text) for _, text in axis.ticks) * 7.5 + 4
+    stride = math.ceil(widest * (len(axis.ticks) - 1) / (_WIDTH - 2 * _MARGIN)) or 1
     shapes = []
-    for value, text in (axis.ticks[0], axis.ticks[-1]) if crowded else axis.ticks:
+    for value, text in axis.ticks[::stride]:
         x, half = _x(axis, value), ems(text) * 3.75
         shapes += [
             _path(f"M{x} 10V13", GUIDE, 0.6),

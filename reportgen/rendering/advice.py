@@ -3,6 +3,7 @@
 from reportgen.rendering.blocks import Note
 from reportgen.rendering.subject import Subject, counts, recommended
 from reportgen.result.classification import ThresholdChoice
+from reportgen.result.measures import Confusion
 from reportgen.result.report import ModelResult
 
 
@@ -28,6 +29,21 @@ def switch_note(subject: Subject, model: ModelResult, level: str) -> Note:
     reason = say("advice.chosen_by", rule=rule_name(subject, choice))
     body = say.sentences(say(f"advice.{direction}_body", **values), reason, saving(subject, model))
     return Note(level, say(f"advice.{direction}_title", **values), body, "thresholds")
+
+
+def in_counts(subject: Subject, at: Confusion) -> dict[str, str]:
+    return {
+        "caught": subject.say.numbers.count(at.tp),
+        "recall": subject.share(at.tp, at.tp + at.fn),
+        "alarms": subject.say("verdict.false_alarms", n=at.fp),
+    }
+
+
+def expected(subject: Subject, model: ModelResult) -> str:
+    """What the recommended threshold does on this data."""
+    choice = recommended(model)
+    assert choice and choice.confusion
+    return subject.say("thresholds.on_this_data", **in_counts(subject, choice.confusion))
 
 
 def saving(subject: Subject, model: ModelResult) -> str:

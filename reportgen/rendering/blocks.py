@@ -1,7 +1,7 @@
 """What a page is made of. Sections fill these with plain text, and the templates arrange and escape them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 
@@ -88,3 +88,19 @@ def paired(blocks: Sequence[Block]) -> list[Block]:
 
 def cells(*texts: str, style: str = "") -> list[Cell]:
     return [Cell(text, style=style) for text in texts]
+
+
+def with_range_columns(table: Table, heading: str) -> Table:
+    """The numbers' second lines moved into columns of their own, where they line up."""
+    noted = {i for row in table.rows for i, cell in enumerate(row) if cell.note and "number" in cell.style}
+
+    def spread(row: Sequence[Cell], text: str = "") -> list[Cell]:
+        return [
+            part
+            for i, cell in enumerate(row)
+            for part in (
+                [replace(cell, note=""), Cell(text or cell.note, style="range")] if i in noted else [cell]
+            )
+        ]
+
+    return replace(table, head=spread(table.head, heading), rows=[spread(row) for row in table.rows])

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Callable
 from typing import Any
 
-from reportgen.rendering.advice import switch_note
+from reportgen.rendering.advice import expected, switch_note
 from reportgen.rendering.blocks import Note
 from reportgen.rendering.subject import Subject, recommended
 from reportgen.result.measures import Metric
@@ -24,17 +24,18 @@ def tell(subject: Subject, finding: Finding) -> Note:
         return Note(finding.severity, finding.code, "")
     wording, values = TELLERS[finding.code](subject, model, finding.evidence)
     title, body = (say(f"finding.{finding.code}.{wording}{part}", **values) for part in ("title", "body"))
+    if finding.code == "threshold_outside_scores" and subject.finding("poor_threshold", model):
+        return Note(finding.severity, title, say.sentences(body, expected(subject, model)), "thresholds")
     return Note(finding.severity, title, body, _SECTIONS.get(finding.code))
 
 
 def _class_imbalance(subject: Subject, _: ModelResult, found: Evidence) -> Telling:
-    share, majority_share = map(subject.say.numbers.share, (found["share"], found["majority_share"]))
-    kinds = {"kind": subject.kind(found["label"]), "majority": subject.kind(found["majority_label"])}
     return "", {
-        "share": share,
-        "majority_share": majority_share,
+        "share": subject.say.numbers.share(found["share"]),
+        "majority_share": subject.say.show("accuracy", subject.focus.metrics["accuracy"]).baseline,
+        "kind": subject.kind(found["label"]),
+        "majority": subject.answer(found["majority_label"]),
         "unit": subject.unit,
-        **kinds,
         **_instead(subject),
     }
 
@@ -50,7 +51,7 @@ def _accuracy_paradox(subject: Subject, model: ModelResult, found: Evidence) -> 
         "accuracy": accuracy.value,
         "baseline": accuracy.baseline,
         "kind": subject.kind(found["label"]),
-        "majority": subject.kind(majority.label),
+        "majority": subject.answer(majority.label),
         "share": subject.say.numbers.share(found["share"]),
         "unit": subject.unit,
         **_instead(subject),

@@ -13,10 +13,13 @@ from reportgen.rendering.verdict import Verdict, verdict
 _MOST_NOTES, _MOST_GATES = 5, 3
 _EMS_PER_LINE = 45
 _LINES_FOR_NOTES = 19
+_SCALES_BY_SPARE_LINES = ((11, 1.12), (6, 1.06), (0, 1.0), (-4, 0.94))
 
 
 @dataclass(frozen=True)
 class FirstPage:
+    scale: float
+    """The size of type at which it should fill a printed page."""
     description: list[str]
     gates: list[Note]
     more_gates: int
@@ -33,30 +36,41 @@ class FirstPage:
 
 def first_page(subject: Subject) -> FirstPage:
     gates, notes, since = story.failed_gates(subject), story.story(subject), headline.since_last_run(subject)
-    taken = 2 * len(gates[:_MOST_GATES]) + 2 * bool(since) + 2 * (len(subject.result.models) - 1)
-    fitting = _fitting(notes, _LINES_FOR_NOTES - taken)
+    told = verdict(subject)
+    room = _LINES_FOR_NOTES - 2.2 * (
+        len(gates[:_MOST_GATES]) + bool(gates) + bool(since) + len(subject.result.models) - 1
+    )
+    room -= 1.6 * (ems(told.headline) // 29) + 1.25 * (ems(told.detail) // 41)
+    shown = _fitting(notes, room)
     return FirstPage(
+        scale=next((scale for spare, scale in _SCALES_BY_SPARE_LINES if room - _lines(shown) >= spare), 0.88),
         description=headline.description(subject),
         gates=gates[:_MOST_GATES],
         more_gates=len(gates[_MOST_GATES:]),
-        verdict=verdict(subject),
+        verdict=told,
         tiles=headline.tiles(subject),
         models=headline.models_table(subject) if subject.several else None,
         since_last_run=since,
-        notes=notes[:fitting],
-        later_notes=notes[fitting:],
+        notes=shown,
+        later_notes=notes[len(shown) :],
         pictures=Pair(_pictures(subject)),
         checks=story.checks(subject),
     )
 
 
-def _fitting(notes: list[Note], lines: float) -> int:
-    """How many notes there is room for. The two worst always stay; the PDF shrinks the page if it must."""
-    for count, note in enumerate(notes):
-        lines -= math.ceil(ems(note.title + note.body) / _EMS_PER_LINE) + 0.7
-        if count == _MOST_NOTES or (count >= 2 and lines < 0):
-            return count
-    return len(notes)
+def _lines(notes: list[Note]) -> float:
+    return sum(
+        math.ceil((ems(note.title + note.body) + 12 * bool(note.section)) / _EMS_PER_LINE) + 0.7
+        for note in notes
+    )
+
+
+def _fitting(notes: list[Note], room: float) -> list[Note]:
+    """The two worst always stay; the PDF shrinks the page if it must."""
+    shown = notes[:_MOST_NOTES]
+    while len(shown) > 2 and _lines(shown) > room:
+        shown.pop()
+    return shown
 
 
 def _pictures(subject: Subject) -> list[Block]:
@@ -70,7 +84,10 @@ def _pictures(subject: Subject) -> list[Block]:
         )
         pictures = [confusion.four_outcomes(subject, model, plain=True), second]
     elif task == "multiclass":
-        pictures = [classes.recall_chart(subject, model), *confusion.commonest(subject, model, 6)]
+        pictures = [
+            classes.recall_chart(subject, model),
+            *confusion.commonest(subject, model, min(max(len(model.per_class), 5), 10)),
+        ]
     else:
         pictures = residuals.overview(subject, model)
     return [*pictures[:1], comparison.overview(subject)] if subject.decisive else pictures

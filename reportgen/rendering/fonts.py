@@ -91,8 +91,13 @@ def _package_folder(name: str) -> Path | None:
 
 def _subset(face: uharfbuzz.Face, codes: set[int], family: str) -> bytes:
     request = uharfbuzz.SubsetInput()
-    request.unicode_set.update(codes)
-    request.flags = uharfbuzz.SubsetFlags.NO_HINTING | uharfbuzz.SubsetFlags.DESUBROUTINIZE
+    # Pango sets a space in the font of the text around it.
+    request.unicode_set.update(codes | {0x20, 0xA0})
+    request.flags = (
+        uharfbuzz.SubsetFlags.NO_HINTING
+        | uharfbuzz.SubsetFlags.DESUBROUTINIZE
+        | uharfbuzz.SubsetFlags.NOTDEF_OUTLINE
+    )
     if family != "ReportFallback":
         # Arabic needs its features. The others' only add glyphs, and ligatures that hinder a search.
         request.layout_feature_tag_set.clear()

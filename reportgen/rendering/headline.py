@@ -42,11 +42,16 @@ def description(subject: Subject) -> list[str]:
 
 
 def caveat(subject: Subject, model: ModelResult, name: str) -> str:
+    """Accuracy is called misleading where it looks good and says nothing good."""
     metric = model.metrics.get(name)
     if metric is None or not metric.caveat or metric.value is None:
         return ""
-    hollow = subject.finding("accuracy_paradox", model) or (metric.low or 0) <= (metric.baseline or 0)
-    return subject.say("caveat.misleading" if name == "accuracy" and hollow else f"caveat.{metric.caveat}")
+    if name == "accuracy":
+        if metric.value < 0.5:
+            return ""
+        if subject.finding("accuracy_paradox", model) or (metric.low or 0) <= (metric.baseline or 0):
+            return subject.say("caveat.misleading")
+    return subject.say(f"caveat.{metric.caveat}")
 
 
 def tiles(subject: Subject) -> list[Tile]:
@@ -54,7 +59,7 @@ def tiles(subject: Subject) -> list[Tile]:
     return [
         Tile(
             say.metric(name),
-            say(f"metric.{name}.gloss"),
+            say(f"metric.{name}.gloss") * (model.metrics[name].value is not None),
             say.show(name, model.metrics[name]),
             caveat(subject, model, name),
         )
@@ -74,6 +79,13 @@ def metric_cells(
     ]
 
 
+def shared_baseline(subject: Subject, name: str, models: list[ModelResult]) -> str:
+    """Flagging as many rows at random is another baseline for each model, so those are given as a span."""
+    metrics = sorted((m.metrics[name] for m in models if name in m.metrics), key=lambda m: m.baseline or 0)
+    shown = [one.baseline for one in subject.say.show_all(name, metrics) if one.baseline]
+    return subject.say.span(shown[0], shown[-1]) if len(set(shown)) > 1 else "".join(shown[:1])
+
+
 def models_table(subject: Subject) -> Table:
     """The headline metrics of every model, and of no model."""
     say, models, names = subject.say, subject.result.models, subject.focus.headline
@@ -83,10 +95,14 @@ def models_table(subject: Subject) -> Table:
         [Cell(shorten(model.name, 14), verdicts.get(model.name, say("comparison.reference"))), *values]
         for model, *values in zip(models, *columns, strict=True)
     ]
-    baselines = [say.show(name, subject.focus.metrics[name]).baseline or "–" for name in names]
+    baselines = [shared_baseline(subject, name, models) or "–" for name in names]
     rows.append([Cell(say("column.baseline"), style="quiet"), *cells(*baselines, style="number quiet")])
     head = [
-        Cell(tile.name, tile.caveat or tile.gloss, "number caveat" if tile.caveat else "number")
+        Cell(
+            tile.name,
+            f"▲ {tile.caveat}" if tile.caveat else tile.gloss,
+            "number caveat" if tile.caveat else "number",
+        )
         for tile in tiles(subject)
     ]
     return Table("", [Cell(say("column.model"), say("first.with_ranges")), *head], rows, style="headline")

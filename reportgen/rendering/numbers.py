@@ -71,10 +71,19 @@ class Numbers:
         """With more decimals if the value would otherwise pass for none or for all."""
         scaled, whole = (value * 100, 100) if style == "percent" else (value, 1)
         ends = (0,) if style == "quantity" else (0, whole)
+        if style == "percent" and scaled in ends:
+            decimals = 0
         noise = 10.0 ** -(decimals + _EXTRA_DIGITS)
         while round(scaled, decimals) in ends and abs(scaled - round(scaled, decimals)) > noise:
             decimals += 1
         return self.fixed(scaled, decimals) + ("%" if style == "percent" else "")
+
+    def ends(self, style: Style, low: float, high: float, decimals: int) -> tuple[str, str]:
+        """A range may be widened to none or all, which spares it ends such as 0.999998."""
+        if style != "quantity":
+            hair = 0.05 * 10.0**-decimals / (100 if style == "percent" else 1)
+            low, high = 0 if 0 < low < hair else low, 1 if 0 < 1 - high < hair else high
+        return self.write(style, low, decimals), self.write(style, high, decimals)
 
     def fixed(self, value: float, decimals: int) -> str:
         rounded = round(value, decimals) + 0
@@ -105,9 +114,9 @@ def _supported(style: Style, values: Sequence[float], width: float | None) -> in
         decimals = (
             min(max(1 - _magnitude(known), three_digits - 1), three_digits + 2) if known else three_digits
         )
-        return max(decimals, 0) if largest < 10_000 else decimals
+        return decimals
     if style == "percent":
         if known is None:
-            return int(any(0 < value < 10 or 99 < value < 100 for value in values))
+            return int(any(not 9.95 <= value <= 99 and round(value, 9) % 1 for value in values))
         return min(max(-_magnitude(known / 2), 0), 2)
     return 2 if known is None else min(max(-_magnitude(known / 2), 2), 4)

@@ -19,7 +19,7 @@ from reportgen.rendering.templating import check_folder, custom_style, environme
 from reportgen.rendering.wording import shorten
 
 ACCENT = "#1d5fa8"
-_SCALES = (1.0, 0.94, 0.88, 0.82, 0.75, 0.68, 0.6, 0.5, 0.4)
+_SHRINKAGES = (0.94, 0.88, 0.82, 0.75, 0.68, 0.6, 0.5, 0.4)
 # Matplotlib's settings, WeasyPrint's log and the garbage collector belong to the whole process.
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -76,7 +76,7 @@ def _page_maker(subject: Subject, folder: Path | None, *, whole: bool) -> Callab
         ),
         first=first,
         sections=contents(subject, first.later_notes) if whole else {},
-        scale=1,
+        shrinkage=1,
         shorten=shorten,
         verbatim=verbatim,
         custom_style=custom_style(folder),
@@ -93,12 +93,10 @@ def _printed(page: Callable[..., str], fonts: FontSet, formats: set[str]) -> dic
     def fitted(**context: Any) -> Any:
         """With page 1 shrunk until it fits. Sizes are tried on that page alone, which is quick."""
         document = laid_out(**context)
-        for scale in _SCALES[1:]:
-            if pdf.first_page_fits(document):
-                break
-            if scale == _SCALES[-1] or pdf.first_page_fits(laid_out(scale=scale, sections={})):
-                document = laid_out(scale=scale, **context)
-        return document
+        if pdf.first_page_fits(document):
+            return document
+        fitting = (s for s in _SHRINKAGES if pdf.first_page_fits(laid_out(shrinkage=s, sections={})))
+        return laid_out(shrinkage=next(fitting, _SHRINKAGES[-1]), **context)
 
     files = {"report.pdf": pdf.write(fitted())} if "pdf" in formats else {}
     return files | ({"summary.pdf": pdf.write(fitted(sections={}))} if "summary" in formats else {})

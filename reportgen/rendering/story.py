@@ -16,7 +16,7 @@ _EXPLAINS = {
     "one_class_only": {"few_examples", "class_never_predicted", "threshold_outside_scores"},
     "worse_than_chance": {"no_skill", "miscalibrated", "accuracy_paradox", "weak_slice"},
     "accuracy_paradox": {"class_imbalance"},
-    "threshold_outside_scores": {"class_never_predicted"},
+    "threshold_outside_scores": {"class_never_predicted", "poor_threshold"},
 }
 _LEVELS = ("critical", "warning", "advice", "info")
 _SLICED = ("weak_slice", "slice_regression")

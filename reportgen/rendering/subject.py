@@ -11,7 +11,7 @@ from reportgen.result.measures import Amount, Confusion, Metric
 from reportgen.result.report import Comparison, Finding, ModelResult, Result, Slice
 
 _CODES = frozenset({"0", "1", "-1", "true", "false", "yes", "no", "positive", "negative"})
-_PERIODS = {"day": "yMMMd", "week": "yMMMd", "month": "yMMM"}
+_PERIODS = {"day": "day", "week": "day", "month": "month"}
 _IN_PROSE = 17
 
 
@@ -90,6 +90,11 @@ class Subject:
             return self.say("format.positive" if label == self.result.positive else "format.negative")
         return self.quoted(name)
 
+    def answer(self, label: str) -> str:
+        """A class as something a model says: always in quotation marks."""
+        kind = self.kind(label)
+        return kind if kind == self.quoted(self.label(label)) else self.quoted(kind)
+
     @property
     def positive(self) -> str:
         return self.kind(self.result.positive)
@@ -115,7 +120,7 @@ class Subject:
             return self.say(f"slice_role.{part.role}", n=column.folded)
         if column.kind not in _PERIODS:
             return part.value
-        day = self.say.short_date(datetime.date.fromisoformat(part.value), _PERIODS[column.kind])
+        day = self.say.date(datetime.date.fromisoformat(part.value), _PERIODS[column.kind])
         return self.say("slices.week_of", date=day) if column.kind == "week" else day
 
     def slice_name(self, column: str, value: str) -> str:

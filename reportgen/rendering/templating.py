@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from reportgen.errors import InputError
 from reportgen.rendering.catalog import TEMPLATES
@@ -20,7 +20,7 @@ def environment(folder: Path | None = None) -> jinja2.Environment:
     """The user's folder comes first; ours is also there as `reportgen/NAME`, for theirs to extend."""
     ours = jinja2.FileSystemLoader(TEMPLATES)
     loaders = [jinja2.PrefixLoader({"reportgen": ours}), ours]
-    return jinja2.Environment(
+    templates = jinja2.Environment(
         loader=jinja2.ChoiceLoader([jinja2.FileSystemLoader(folder), *loaders] if folder else loaders),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
@@ -28,6 +28,13 @@ def environment(folder: Path | None = None) -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
+    templates.filters["flags"] = _flags_unbroken
+    return templates
+
+
+def _flags_unbroken(text: str) -> Markup:
+    """Keep an option such as --threshold on one line, where it would break after its hyphens."""
+    return Markup(re.sub(r"(?<![A-Za-z0-9-])--[a-z][a-z-]*", r"<code>\g<0></code>", str(escape(text))))
 
 
 def verbatim(*names: str) -> Markup:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from reportgen.rendering.subject import Subject, counts, ratio
 from reportgen.result.report import Comparison, ModelResult
 
-# Words for the low end of the skill metric's range, so that a small sample is not praised.
-_GRADES = ((0.95, "very_well"), (0.8, "well"), (0.65, "fairly"), (0.0, "weakly"))
+# Words for the way from chance (0) to perfect (1), which is 0.95, 0.8 and 0.65 of ROC AUC. They judge the
+# low end of the range, so that a small sample is not praised.
+_GRADES = ((0.9, "very_well"), (0.6, "well"), (0.3, "fairly"), (0.0, "weakly"))
 
 
 @dataclass(frozen=True)
@@ -17,9 +18,12 @@ class Verdict:
 
 def verdict(subject: Subject) -> Verdict:
     model, say = subject.focus, subject.say
-    headline, detail = _headline(subject, model), _detail(subject, model)
+    who = subject.quoted(model.name) if subject.several else say("verdict.the_model")
+    if [gap.verdict for gap in subject.decisive].count("better") == 1:
+        who = say("verdict.it")
+    headline, detail = _headline(subject, model, who), _detail(subject, model)
     if subject.decisive and not subject.finding("one_class_only"):
-        return Verdict(_comparison(subject), say.sentences(headline, detail))
+        return Verdict(_comparison(subject), say.sentences(headline, detail, _reservation(subject, model)))
     if weak := subject.finding("weak_slice", model):
         where = subject.slice_name(str(weak.evidence["column"]), str(weak.evidence["slice"]))
         detail = say.sentences(detail, say("verdict.weak_slice", slice=where))
@@ -32,9 +36,9 @@ def pair_verdict(subject: Subject, gap: Comparison) -> str:
 
 
 def _comparison(subject: Subject) -> str:
-    say, best = subject.say, subject.decisive[0]
+    say = subject.say
     better = [gap for gap in subject.decisive if gap.verdict == "better"]
-    best = better[0] if better else best
+    best = (better or subject.decisive)[0]
     names = {"model": subject.quoted(best.model), "reference": subject.quoted(best.reference)}
     regression = subject.finding("slice_regression", subject.model(best.model))
     if not better and len(subject.decisive) > 1:
@@ -48,9 +52,22 @@ def _comparison(subject: Subject) -> str:
     return pair_verdict(subject, best)
 
 
-def _headline(subject: Subject, model: ModelResult) -> str:
+def _reservation(subject: Subject, model: ModelResult) -> str:
+    """A model that is better on the deciding metric can still be worse on one that page 1 shows."""
+    say, reference = subject.say, subject.result.models[0]
+    for gap in subject.result.comparisons:
+        shown = gap.metric in model.headline and not model.metrics[gap.metric].caveat
+        if (gap.model, gap.slice_column, gap.verdict) == (model.name, None, "worse") and shown:
+            ours, theirs = say.show_all(
+                gap.metric, [model.metrics[gap.metric], reference.metrics[gap.metric]]
+            )
+            values = {"metric": say.metric_inline(gap.metric), "value": ours.value, "other": theirs.value}
+            return say("verdict.reservation", reference=subject.quoted(reference.name), **values)
+    return ""
+
+
+def _headline(subject: Subject, model: ModelResult, who: str) -> str:
     say, result = subject.say, subject.result
-    who = subject.quoted(model.name) if subject.several else say("verdict.the_model")
     if single := subject.finding("one_class_only"):
         return say("verdict.one_class_only", kind=subject.kind(str(single.evidence["label"])))
     if subject.finding("worse_than_chance", model):
@@ -80,7 +97,8 @@ def _headline(subject: Subject, model: ModelResult) -> str:
 
 
 def _grade(subject: Subject, model: ModelResult, metric: str) -> str:
-    low = model.metrics[metric].low or 0
+    chance = model.metrics[metric].baseline or 0
+    low = max(((model.metrics[metric].low or 0) - chance) / (1 - chance), 0)
     return subject.say("verdict.grade." + next(word for floor, word in _GRADES if low >= floor))
 
 
@@ -142,7 +160,7 @@ def _binary_detail(subject: Subject, model: ModelResult) -> str:
         "verdict.catches",
         caught=say.numbers.count(now.tp),
         cases=subject.cases(now.tp + now.fn, result.positive),
-        recall=say.show("recall", model.metrics["recall"]).value,
+        recall=say.show("recall", model.metrics["recall"].model_copy(update={"baseline": None})).value,
         alarms=alarms,
     )
     if result.priority == "recall" and now.fn:

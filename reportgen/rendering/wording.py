@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from babel import Locale
-from babel.dates import format_date, format_skeleton
+from babel.dates import format_date
 from babel.lists import format_list
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
@@ -76,11 +76,8 @@ class Words:
         more = [self("format.more", n=hidden)] if hidden else []
         return format_list([*named[:most], *more], locale=self._locale)
 
-    def date(self, day: datetime.date) -> str:
-        return format_date(day, self("format.date"), locale=self._locale)
-
-    def short_date(self, day: datetime.date, skeleton: str = "MMMd") -> str:
-        return format_skeleton(skeleton, datetime.datetime.combine(day, datetime.time()), locale=self._locale)
+    def date(self, day: datetime.date, form: str = "long") -> str:
+        return format_date(day, self(f"date.{form}"), locale=self._locale)
 
     def metric(self, name: str) -> str:
         return self(f"metric.{name}.name")
@@ -113,8 +110,9 @@ class Words:
         baseline = ""
         if metric.baseline is not None:
             # A baseline is known well, so a small one keeps the digit that it has elsewhere in the report.
-            small = style == "percent" and metric.baseline != metric.value and 0 < metric.baseline < 0.1
-            baseline = write(style, metric.baseline, max(decimals, 1) if small else decimals)
+            own = self.numbers.decimals(style, [metric.baseline], None) if style == "percent" else decimals
+            tied = metric.baseline == metric.value
+            baseline = write(style, metric.baseline, decimals if tied else max(decimals, own))
         if metric.value is None:
             reason = self(f"undefined.{metric.undefined}") if metric.undefined else ""
             return Shown(self("format.undefined"), "", baseline, reason)
@@ -123,7 +121,7 @@ class Words:
             return Shown(
                 value, "", baseline, self(f"no_interval.{metric.no_interval}") if metric.no_interval else ""
             )
-        span = self.span(write(style, metric.low, decimals), write(style, metric.high, decimals))
+        span = self.span(*self.numbers.ends(style, metric.low, metric.high, decimals))
         return Shown(value, self("format.rough", range=span) if metric.rough else span, baseline, "")
 
     def with_range(self, shown: Shown) -> str:

@@ -29,7 +29,7 @@ def calibration(subject: Subject) -> list[Block]:
 def _diagram(subject: Subject, model: ModelResult, found: Calibration) -> Figure:
     say, bins = subject.say, found.bins
     x, y = share_axis(subject, "predicted"), share_axis(subject, "observed")
-    crowded = sum(b.predicted < 0.1 for b in bins) > len(bins) / 2 and found.mean_observed < 0.2
+    crowded = found.mean_observed < 0.2 and sum(b.predicted < 0.1 for b in bins) >= len(bins) / 3
     if crowded:
         lowest = max(min(b.predicted for b in bins), _SMALLEST_SHOWN)
         x, y = (logarithmic(axis.title, lowest, say.numbers.percent_ticks) for axis in (x, y))

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from reportgen.plots import strips
 from reportgen.plots.axis import Axis, linear
@@ -14,6 +15,7 @@ from reportgen.result.measures import Metric
 from reportgen.result.report import ModelResult
 
 Dated = Sequence[tuple[datetime.date, Metric]]
+_MOST_WHISKERS = 10
 
 
 def share_axis(subject: Subject, key: str) -> Axis:
@@ -70,17 +72,18 @@ def timeline(subject: Subject, name: str, runs: Sequence[tuple[ModelResult, Date
     for model, dated in runs:
         known = [(day.toordinal(), m.value, m.low, m.high) for day, m in dated if m.value is not None]
         ranges = [(v if low is None else low, v if high is None else high) for _, v, low, high in known]
-        lines.append(model_line(subject, model, [k[0] for k in known], [k[1] for k in known], ranges))
+        line = model_line(subject, model, [k[0] for k in known], [k[1] for k in known], ranges)
+        lines.append(replace(line, band=len(known) > _MOST_WHISKERS))
     days = sorted({day for _, dated in runs for day, _ in dated})
     first, last = days[0].toordinal(), days[-1].toordinal()
-    skeleton = "yMMM" if last - first > 300 else "MMMd"
+    form = "month" if last - first > 300 else "day_of_year"
     marked = sorted({days[round(step * (len(days) - 1) / 3)] for step in range(4)})
-    margin = max(last - first, 1) * 0.04
+    margin = max(last - first, 1) * 0.03
     x = Axis(
         "",
         first - margin,
         last + margin,
-        [(d.toordinal(), subject.say.short_date(d, skeleton)) for d in marked],
+        [(d.toordinal(), subject.say.date(d, form)) for d in marked],
     )
     return line_chart(
         x, metric_axis(subject, name, (m for _, dated in runs for _, m in dated)), lines, height=height

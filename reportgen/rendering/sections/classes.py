@@ -1,16 +1,32 @@
 """A multiclass model, class by class."""
 
+from bisect import bisect_left, bisect_right
+
+from reportgen.plots.axis import Axis, linear
 from reportgen.plots.lines import Line, line_chart
-from reportgen.plots.style import CONTEXT, series
-from reportgen.rendering.blocks import Block, Cell, Figure, Pair, Prose, Table, cells, paired
+from reportgen.plots.style import CONTEXT, Pen, series
+from reportgen.rendering.blocks import (
+    Block,
+    Cell,
+    Figure,
+    Pair,
+    Prose,
+    Table,
+    cells,
+    paired,
+    with_range_columns,
+)
 from reportgen.rendering.headline import metric_cells
 from reportgen.rendering.sections.charts import diagonal, dot, ruler, share_axis, strip
 from reportgen.rendering.subject import Subject
 from reportgen.rendering.wording import shorten
 from reportgen.result.classification import ClassResult
+from reportgen.result.measures import Curve
 from reportgen.result.report import ModelResult
 
-_MOST_ROWS, _MOST_IN_CHART, _MOST_NAMED_CURVES = 30, 8, 4
+_MOST_ROWS, _MOST_IN_CHART, _MOST_NAMED_CURVES = 30, 10, 4
+_ZOOM_ABOVE = 0.96
+"""With a higher AUC, all the curves would lie on top of each other in the corner."""
 
 
 def classes(subject: Subject) -> list[Block]:
@@ -49,7 +65,7 @@ def _table(subject: Subject, model: ModelResult) -> Table:
         metric_cells(subject, name, [c.metrics.get(name) for c in shown], rivals=False) for name in names
     ]
     rows = [
-        [Cell(shorten(subject.label(c.label), 32)), Cell(say.numbers.count(c.rows), style="number"), *values]
+        [Cell(shorten(subject.label(c.label), 24)), Cell(say.numbers.count(c.rows), style="number"), *values]
         for c, *values in zip(shown, *columns, strict=True)
     ]
     head = [Cell(say("column.class")), *cells(say("column.rows"), *map(say.metric, names), style="number")]
@@ -59,8 +75,8 @@ def _table(subject: Subject, model: ModelResult) -> Table:
         kind=subject.kind(weakest.label),
         value=say.show("f1", weakest.metrics["f1"]).value,
     )
-    note = say.sentences(say("metrics.ranges_beside"), _omitted(subject, model, shown))
-    return Table(subject.of_model(model, title), head, rows, note, "inline long")
+    table = Table(subject.of_model(model, title), head, rows, _omitted(subject, model, shown))
+    return with_range_columns(table, say("column.range"))
 
 
 def recall_chart(subject: Subject, model: ModelResult) -> Table:
@@ -86,24 +102,37 @@ def recall_chart(subject: Subject, model: ModelResult) -> Table:
     return Table(subject.of_model(model, title), head, rows, note, "picture")
 
 
+def _within(curve: Curve, x: Axis, y: Axis, pen: Pen, label: str = "") -> Line:
+    """The part of a ROC curve that the axes hold, with one point more at each end."""
+    first = max(bisect_left(sorted(curve.y), y.low) - 1, 0)
+    last = bisect_right(sorted(curve.x), x.high) + 1
+    return Line(sorted(curve.x)[first:last], sorted(curve.y)[first:last], pen, label)
+
+
 def _curves(subject: Subject, model: ModelResult) -> Figure:
     say = subject.say
     ranked = [(c, c.roc) for c in _weakest(model, "roc_auc") if c.roc]
-    lines = [Line(roc.x, roc.y, CONTEXT) for _, roc in ranked[_MOST_NAMED_CURVES:]]
+    weakest = ranked[0][0]
+    zoomed = (weakest.metrics["roc_auc"].value or 0) > _ZOOM_ABOVE
+    x, y = share_axis(subject, "fpr"), share_axis(subject, "tpr")
+    if zoomed:
+        x, y = (
+            linear(a.title, ends, say.numbers.percent_ticks) for a, ends in ((x, (0, 0.25)), (y, (0.5, 1)))
+        )
+    lines = [_within(roc, x, y, CONTEXT) for _, roc in ranked[_MOST_NAMED_CURVES:]]
     lines += [
-        Line(roc.x, roc.y, series(index), shorten(subject.label(c.label), 9))
+        _within(roc, x, y, series(index), shorten(subject.label(c.label), 9))
         for index, (c, roc) in enumerate(ranked[:_MOST_NAMED_CURVES])
     ]
-    svg = line_chart(
-        share_axis(subject, "fpr"), share_axis(subject, "tpr"), [*lines, diagonal(subject, "guessing")]
-    )
-    weakest = ranked[0][0]
+    svg = line_chart(x, y, lines if zoomed else [*lines, diagonal(subject, "guessing")])
     title = say(
         "classes.hardest",
         kind=subject.kind(weakest.label),
         value=say.show("roc_auc", weakest.metrics["roc_auc"]).value,
     )
     note = say.sentences(
-        say("classes.curves_note"), say("classes.grey_curves") * (len(ranked) > _MOST_NAMED_CURVES)
+        say("classes.curves_note"),
+        say("classes.zoomed") * zoomed,
+        say("classes.grey_curves") * (len(ranked) > _MOST_NAMED_CURVES),
     )
     return Figure(subject.of_model(model, title), note, svg)

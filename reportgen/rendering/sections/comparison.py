@@ -2,8 +2,8 @@
 
 from reportgen.plots.axis import Axis, linear
 from reportgen.plots.strips import Dot
-from reportgen.plots.style import ADVICE, ALARM, MUTED
-from reportgen.rendering.blocks import Block, Cell, Table, cells
+from reportgen.plots.style import ADVICE, ALARM, MUTED, ems
+from reportgen.rendering.blocks import Block, Cell, Table, cells, with_range_columns
 from reportgen.rendering.sections.charts import ruler, strip
 from reportgen.rendering.subject import Subject
 from reportgen.rendering.verdict import pair_verdict
@@ -39,14 +39,21 @@ def _differences(subject: Subject, lead: Comparison, gaps: list[Comparison]) -> 
                 ),
                 *cells(*(shown.value for shown in values), style="number"),
                 Cell(*say.difference(gap.metric, gap), "number"),
-                Cell(_p_value(subject, gap.p_value), say(f"method.{gap.method}"), "number"),
+                Cell(_p_value(subject, gap.p_value), style="number"),
+                Cell(say(f"method.{gap.method}"), style="range"),
                 Cell(say(f"comparison.{gap.verdict}"), style=gap.verdict),
             ]
         )
     titles = [*(shorten(model.name, 10) for model in pair), say("column.difference"), say("column.p_value")]
-    head = [Cell(say("column.metric")), *cells(*titles, style="number"), Cell(say("column.verdict"))]
+    head = [
+        Cell(say("column.metric")),
+        *cells(*titles, style="number"),
+        Cell(say("column.test"), style="range"),
+        Cell(say("column.verdict")),
+    ]
     note = say("comparison.note") if lead is subject.decisive[-1] else ""
-    return Table(pair_verdict(subject, lead).rstrip(".。"), head, rows, note, "inline")
+    table = Table(pair_verdict(subject, lead).rstrip(".。"), head, rows, note, "inline")
+    return with_range_columns(table, say("column.range"))
 
 
 def overview(subject: Subject) -> Table:
@@ -76,10 +83,10 @@ def overview(subject: Subject) -> Table:
     rows = [_strip_row(subject, name, gap, axis) for name, gap in zip(names, gaps, strict=True)]
     head = [
         Cell(say("column.slice" if len(subject.decisive) == 1 else "column.model")),
-        Cell(say("column.difference"), style="number"),
+        Cell("Δ", style="number"),
         ruler(subject, axis),
     ]
-    return Table(title, head, rows, say("comparison.overview_note"), "picture")
+    return Table(title, head, rows, say("comparison.overview_note"), "picture narrow")
 
 
 def _metrics_overview(subject: Subject, lead: Comparison) -> Table:
@@ -100,18 +107,17 @@ def _metrics_overview(subject: Subject, lead: Comparison) -> Table:
 
 
 def _worst_slices(subject: Subject, lead: Comparison) -> list[Comparison]:
-    sign = -1 if subject.result.models[0].metrics[lead.metric].better == "lower" else 1
+    """By the favourable end of the range, or the noise of small slices would fill the chart."""
+    lower = subject.result.models[0].metrics[lead.metric].better == "lower"
     sliced = [gap for gap in subject.result.comparisons if gap.decisive and gap.slice_column is not None]
-    return sorted(sliced, key=lambda gap: (gap.verdict != "worse", sign * (gap.difference or 0)))[
-        : _MOST_IN_OVERVIEW - 1
-    ]
+    sliced.sort(key=lambda gap: (gap.verdict != "worse", -(gap.low or 0) if lower else gap.high or 0))
+    return sliced[: _MOST_IN_OVERVIEW - 1]
 
 
 def _slice_label(subject: Subject, gap: Comparison) -> str:
-    value = subject.slice_value(subject.slice(gap.slice_column or "", gap.slice_value or ""))
-    if len(subject.result.slice_columns) == 1:
-        return shorten(value, 10)
-    return f"{shorten(gap.slice_column or '', 5)}: {shorten(value, 6)}"
+    column, columns = gap.slice_column or "", subject.result.slice_columns
+    value = subject.slice_value(subject.slice(column, gap.slice_value or ""))
+    return shorten(value if len(columns) == 1 or ems(value) > 9 else f"{shorten(column, 4.5)} {value}", 12)
 
 
 def _strip_row(subject: Subject, name: str, gap: Comparison, axis: Axis) -> list[Cell]:

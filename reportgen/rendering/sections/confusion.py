@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from reportgen.plots.style import OUTCOMES, tint
+from reportgen.plots.style import GRID, OUTCOMES, tint
 from reportgen.rendering.blocks import Block, Cell, Pair, Prose, Table, cells, paired
 from reportgen.rendering.subject import Subject, counts
 from reportgen.rendering.wording import shorten
@@ -34,7 +34,7 @@ def confusion(subject: Subject) -> list[Block]:
 
 
 def _shade(right: bool, share: float) -> str:
-    return tint(OUTCOMES["tp" if right else "fn"], 0.04 + 0.5 * share**0.75 if share else 0.03)
+    return tint(OUTCOMES["tp" if right else "fn"], 0.05 + 0.5 * share**0.75) if share else tint(GRID, 0.35)
 
 
 def four_outcomes(subject: Subject, model: ModelResult, *, plain: bool) -> Table:
@@ -167,13 +167,13 @@ def commonest(subject: Subject, model: ModelResult, most: int) -> list[Block]:
         return []
     rows = [
         [
-            *cells(*(shorten(subject.label(label), 7) for label in labels)),
+            Cell(" → ".join(shorten(subject.label(label), 7) for label in (actual, predicted))),
             *cells(say.numbers.count(amount), share, style="number"),
         ]
-        for *labels, amount, share in mistakes
+        for actual, predicted, amount, share in mistakes
     ]
     head = [
-        *cells(say("confusion.actual"), say("confusion.predicted")),
+        Cell(say("confusion.actual_to_predicted")),
         *cells(say("column.rows"), say("column.share"), style="number"),
     ]
     actual, predicted = (subject.quoted(shorten(subject.label(label), 7)) for label in mistakes[0][:2])

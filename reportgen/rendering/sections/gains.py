@@ -1,7 +1,7 @@
 """What reviewing the highest scores would catch, and what another prevalence would change."""
 
 from reportgen.plots.lines import line_chart
-from reportgen.rendering.blocks import Block, Cell, Figure, Pair, Table, cells
+from reportgen.rendering.blocks import Block, Cell, Figure, Pair, Table, cells, with_range_columns
 from reportgen.rendering.headline import metric_cells
 from reportgen.rendering.sections.charts import diagonal, model_line, share_axis
 from reportgen.rendering.subject import Subject, counts
@@ -121,6 +121,12 @@ def prevalence(subject: Subject) -> list[Block]:
             say(f"prevalence.{key}", share=share)
             for key, share in zip(("here", "there"), shares, strict=True)
         )
-        head = [Cell(subject.of_model(model, say("column.metric"))), *cells(*titles, style="number")]
-        tables.append(Table("", head, rows, say("prevalence.note"), "inline"))
+        before, after = say.show_all(
+            "precision", [model.metrics["precision"], model.projected.metrics["precision"]]
+        )
+        title = subject.of_model(model, say("prevalence.title", before=before.value, after=after.value))
+        head = [Cell(say("column.metric")), *cells(*titles, style="number")]
+        tables.append(
+            with_range_columns(Table(title, head, rows, say("prevalence.note")), say("column.range"))
+        )
     return [*tables]

@@ -1,14 +1,16 @@
 """Every metric, with its range, its baseline and what it means."""
 
-from reportgen.rendering.blocks import Block, Cell, Table, cells
-from reportgen.rendering.headline import caveat, metric_cells
+from dataclasses import replace
+
+from reportgen.rendering.blocks import Block, Cell, Table, cells, with_range_columns
+from reportgen.rendering.headline import caveat, metric_cells, shared_baseline
 from reportgen.rendering.sections.charts import dot, ruler, share_axis, strip
 from reportgen.rendering.subject import Subject
 from reportgen.rendering.wording import shorten
 from reportgen.result.report import ModelResult
 
 _MODELS_PER_TABLE = 6
-_MODELS_BESIDE_MEANINGS = 3
+_MODELS_BESIDE_MEANINGS = 2
 
 
 def metrics(subject: Subject) -> list[Block]:
@@ -42,7 +44,7 @@ def _one_model(subject: Subject, model: ModelResult, names: list[str]) -> Table:
         )
     numbers = cells(say("column.value"), say("column.range"), say("column.baseline"), style="number")
     head = [Cell(say("column.metric")), *numbers, Cell(say("column.meaning"), style="meaning")]
-    return Table("", head, rows, _footnote(subject, [model]), "metrics long")
+    return Table("", head, rows, _footnote(subject, [model]), "metrics")
 
 
 def _side_by_side(subject: Subject, models: list[ModelResult], names: list[str]) -> Table:
@@ -50,7 +52,7 @@ def _side_by_side(subject: Subject, models: list[ModelResult], names: list[str])
     rows = []
     for name in names:
         found = [model.metrics.get(name) for model in models]
-        baseline = next((say.show(name, metric).baseline for metric in found if metric), "")
+        baseline = shared_baseline(subject, name, models)
         row = [
             _name(subject, models, name),
             *metric_cells(subject, name, found),
@@ -59,8 +61,10 @@ def _side_by_side(subject: Subject, models: list[ModelResult], names: list[str])
         rows.append(row + cells(say(f"metric.{name}.meaning"), style="meaning") * explained)
     titles = cells(*(shorten(model.name, 12) for model in models), say("column.baseline"), style="number")
     head = [Cell(say("column.metric")), *titles, *cells(say("column.meaning"), style="meaning") * explained]
-    note = say.sentences(say("metrics.ranges_beside"), _footnote(subject, models))
-    return Table("", head, rows, note, "metrics long inline" if len(models) <= 2 else "metrics long")
+    table = Table("", head, rows, _footnote(subject, models), "metrics")
+    if len(models) <= _MODELS_BESIDE_MEANINGS:
+        return with_range_columns(table, say("column.range"))
+    return replace(table, note=say.sentences(say("metrics.ranges_beside"), table.note))
 
 
 def _footnote(subject: Subject, models: list[ModelResult]) -> str:
@@ -83,6 +87,6 @@ def against_baseline(subject: Subject, model: ModelResult) -> Table:
         shown = say.show(name, metric)
         chart = strip(subject, axis, [dot(metric)], metric.baseline, shown.range or shown.value)
         rows.append([Cell(say.metric(name)), Cell(shown.value, style="number"), chart])
-    title = say("metrics.beats_baseline" if model.beats_baseline else "metrics.no_better")
+    title = say("metrics.no_better" if subject.finding("no_skill", model) else "metrics.against_baseline")
     head = [Cell(say("column.metric")), Cell(say("column.value"), style="number"), ruler(subject, axis)]
-    return Table(title, head, rows, say("metrics.strips_note"), "picture")
+    return Table(title, head, rows, say("metrics.strips_note"), "picture narrow")

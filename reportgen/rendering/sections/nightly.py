@@ -19,7 +19,7 @@ def gates(subject: Subject) -> list[Block]:
         for gate in sorted(subject.result.gates, key=lambda gate: gate.passed)
     ]
     head = cells(say("column.gate"), say("column.verdict"), say("column.measured"))
-    return [Table("", head, rows, style="long")] if rows else []
+    return [Table("", head, rows)] if rows else []
 
 
 def trend(subject: Subject) -> list[Block]:
@@ -42,7 +42,7 @@ def _figure(subject: Subject, name: str) -> Figure:
         metric=say.metric(name),
         first=first.value,
         last=last.value,
-        date=say.short_date(own[0][0]),
+        date=say.date(own[0][0], "day_of_year"),
     )
     return Figure(
         subject.of_model(subject.focus, title),

@@ -1,9 +1,10 @@
 """Where a model fails: a dot-and-interval chart per column, and a timeline for dates."""
 
 import datetime
+from dataclasses import replace
 
 from reportgen.plots.style import series
-from reportgen.rendering.blocks import Block, Cell, Figure, Pair, Prose, Table, cells
+from reportgen.rendering.blocks import Block, Cell, Figure, Pair, Prose, Table, cells, with_range_columns
 from reportgen.rendering.headline import metric_cells
 from reportgen.rendering.sections.charts import dot, metric_axis, ruler, strip, timeline
 from reportgen.rendering.subject import Subject
@@ -23,8 +24,11 @@ def slices(subject: Subject) -> list[Block]:
             if dated:
                 reading = Prose([say("slices.timeline_reading")], say("format.how_to_read"))
                 blocks.append(Pair([_timeline(subject, models, column), reading]))
-            blocks.append(_table(subject, models, column, _MOST_PERIODS if dated else _MOST_ROWS))
-    return [Prose([say("slices.reading")]), *blocks] if blocks else []
+            table = _table(subject, models, column, _MOST_PERIODS if dated else _MOST_ROWS)
+            blocks.append(replace(table, title="") if dated else table)
+    if blocks and isinstance(last := blocks[-1], Table):
+        blocks[-1] = replace(last, note=say.sentences(last.note, say("slices.reading")))
+    return blocks
 
 
 def _alike(subject: Subject) -> list[list[ModelResult]]:
@@ -111,10 +115,14 @@ def _table(subject: Subject, models: list[ModelResult], column: SliceColumn, mos
         ]
         told = say.listed(cell.text for cell in row[-len(models) :])
         rows.append([label, *row, strip(subject, axis, dots, overall, told)])
+    whole = say.show(name, models[0].metrics[name]).value
+    whole = say("format.aside", text=whole, aside=shorten(models[0].name, 9)) if subject.several else whole
     omitted = say("slices.omitted", shown=len(shown), n=len(every)) * (len(shown) < len(every))
-    note = say.sentences(say("slices.note", metric=say.metric_inline(name)), omitted)
+    note = say.sentences(say("slices.note", metric=say.metric_inline(name), overall=whole), omitted)
     head = [Cell(shorten(column.column, 20)), *head, ruler(subject, axis)]
-    return Table(_title(subject, models, column), head, rows, note, "inline long slices")
+    return with_range_columns(
+        Table(_title(subject, models, column), head, rows, note, "inline"), say("column.range")
+    )
 
 
 def _columns(

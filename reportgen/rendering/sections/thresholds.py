@@ -2,9 +2,9 @@
 
 from reportgen.plots.axis import Axis, linear
 from reportgen.plots.lines import Line, Mark, line_chart
-from reportgen.plots.style import ADVICE, GUIDE, INK, MUTED, OUTCOMES, Pen
-from reportgen.rendering.advice import rule_name, saving
-from reportgen.rendering.blocks import Block, Cell, Figure, Prose, Table, cells, paired
+from reportgen.plots.style import ADVICE, INK, MUTED, OUTCOMES, Pen
+from reportgen.rendering.advice import expected, in_counts, rule_name, saving
+from reportgen.rendering.blocks import Block, Cell, Figure, Pair, Prose, Table, cells
 from reportgen.rendering.sections.charts import share_axis
 from reportgen.rendering.subject import Subject, counts, recommended
 from reportgen.result.classification import Sweep, ThresholdChoice
@@ -17,13 +17,14 @@ def thresholds(subject: Subject) -> list[Block]:
     for model in subject.result.models:
         if not (model.thresholds and model.sweep and model.roc):
             continue
-        advice = Prose(_recommendation(subject, model), subject.of_model(model, _heading(subject, model)))
-        figures: list[Block] = [_sweep(subject, model, model.sweep)]
-        if subject.result.costs:
-            figures.append(_cost_curve(subject, model, model.sweep, subject.result.costs))
-            blocks += [advice, _choices(subject, model), *paired(figures)]
+        sweep, advice = _sweep(subject, model, model.sweep), _recommendation(subject, model)
+        title = subject.of_model(model, subject.say("thresholds.what_to_expect"))
+        blocks.append(_choices(subject, model))
+        if costs := subject.result.costs:
+            cost = _cost_curve(subject, model, model.sweep, costs)
+            blocks += [Prose([subject.say.sentences(*advice)], title), Pair([sweep, cost])]
         else:
-            blocks += [*paired([*figures, advice]), _choices(subject, model)]
+            blocks.append(Pair([sweep, Prose(advice, title)]))
     return blocks
 
 
@@ -42,24 +43,16 @@ def _recommendation(subject: Subject, model: ModelResult) -> list[str]:
         return [say("advice.unreachable_body" if model.beats_baseline else "thresholds.no_skill")]
     chosen = say.sentences(
         say("advice.chosen_by", rule=rule_name(subject, choice)),
-        say("thresholds.on_this_data", **_in_counts(subject, choice.confusion)),
+        expected(subject, model),
         saving(subject, model),
     )
     held_out = choice.cross_validated
     honest = (
-        say("thresholds.cross_validated", **_in_counts(subject, held_out))
+        say("thresholds.cross_validated", **in_counts(subject, held_out))
         if held_out
         else say("thresholds.not_validated")
     )
     return [chosen, honest, say("thresholds.to_apply", threshold=choice.printed)]
-
-
-def _in_counts(subject: Subject, at: Confusion) -> dict[str, str]:
-    return {
-        "caught": subject.say.numbers.count(at.tp),
-        "recall": subject.share(at.tp, at.tp + at.fn),
-        "alarms": subject.say("verdict.false_alarms", n=at.fp),
-    }
 
 
 def _row(subject: Subject, name: Cell, printed: str, at: Confusion, cost: float | None) -> list[Cell]:
@@ -100,8 +93,9 @@ def _choices(subject: Subject, model: ModelResult) -> Table:
     today = "–" if model.threshold is None else say.numbers.exact(model.threshold)
     rows = [_row(subject, Cell(say("thresholds.today"), style="strong"), today, counts(model), model.cost)]
     rows += [_choice_row(subject, choice, len(titles)) for choice in model.thresholds]
-    head = [Cell(subject.of_model(model, say("column.choice"))), *cells(*titles, style="number")]
-    return Table("", head, rows, say("format.weighted_counts") * subject.result.weighted, "inline choices")
+    head = [Cell(say("column.choice")), *cells(*titles, style="number")]
+    title = subject.of_model(model, _heading(subject, model))
+    return Table(title, head, rows, say("format.weighted_counts") * subject.result.weighted, "inline choices")
 
 
 def _threshold_axis(subject: Subject, model: ModelResult, sweep: Sweep) -> Axis:
@@ -123,7 +117,7 @@ def _sweep(subject: Subject, model: ModelResult, sweep: Sweep) -> Figure:
         Line(x, [alerts / total for _, _, alerts in points], Pen(MUTED, (1, 1.2), 1.2), say("line.alerts")),
     ]
     if model.threshold is not None:
-        lines.append(Line([model.threshold] * 2, [0, 1], Pen(GUIDE, width=0.7), say("thresholds.today")))
+        lines.append(Line([model.threshold] * 2, [0, 1], Pen(MUTED, width=0.6), say("line.now_labels")))
     title = say("thresholds.sweep_title")
     if choice and choice.threshold is not None and (at := choice.confusion):
         lines.append(Line([choice.threshold] * 2, [0, 1], Pen(ADVICE, width=0.9), say("thresholds.badge")))
