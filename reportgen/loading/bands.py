@@ -17,7 +17,7 @@ _LEEWAY = 0.02
 
 @dataclass(frozen=True)
 class Histogram:
-    """Distinct values and their rows; of very many, as many low bits are cut off as brings them under a cap."""
+    """Distinct values and their rows. Of very many, low bits are cut off until few enough are left."""
 
     values: Floats
     rows: Floats

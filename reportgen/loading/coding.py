@@ -11,7 +11,10 @@ from reportgen.errors import InputError
 from reportgen.loading.tables.table import Column, Selection
 from reportgen.tallies.rows import Floats, Indexes
 
-_TIME_OF_DAY = r"^(.*\d.*?[^,\s]),?(?:T|\s+)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[AaPp][Mm])?\s*(?:Z|[A-Z]{3,4})?(?:[+-]\d\d(?::?\d\d)?)?$"
+_TIME_OF_DAY = (
+    r"([\d日]),?(?:T|\s+)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?"
+    r"\s*(?:[AaPp][Mm])?\s*(?:Z|[A-Z]{3,4})?\s*(?:[+-]\d\d(?::?\d\d)?)?$"
+)
 _FEW = 4
 
 

@@ -1,6 +1,6 @@
 """Surveyed rows that can be passed over again and again."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -18,6 +18,7 @@ from reportgen.loading.planning import Recipe, make_recipe
 from reportgen.loading.probabilities import unpack
 from reportgen.loading.provenance import describe
 from reportgen.loading.revision import first_reading, revised
+from reportgen.loading.roles import Roles
 from reportgen.loading.survey import Survey, survey_chunk
 from reportgen.loading.tables.table import Chunk
 from reportgen.progress import Progress, silent
@@ -48,6 +49,7 @@ class Dataset:
 
     def fold(self, tally: Callable[[Batch], T]) -> T:
         """The sum of `tally` over every batch, from left to right."""
+        parts: Generator[tuple[T | None, int], None, None]
         if self.kept is None:
             work, names = partial(tally_chunk, self.recipe, tally), self.recipe.reading.roles.names
             parts, lines = self.input.engine.map(work, _add_tallies, names, self.chunk_rows), self.lines
@@ -84,8 +86,8 @@ def _surveyed(given: Input, options: ReadingOptions, progress: Progress) -> Data
             break
     else:
         raise InputError(f"{given.name} mixes labels and numbers. Say what it holds with --task.")
-    if survey.rows and not all(model.names for model in reading.roles.models):
-        raise _without_columns(given, options)
+    if survey.rows and not survey.overflowing and _lacks_columns(reading.roles, given.roles):
+        raise _without_columns(given)
     try:
         recipe = make_recipe(reading, survey, options, given.name)
     except ValueFault as fault:
@@ -98,8 +100,9 @@ def _surveyed(given: Input, options: ReadingOptions, progress: Progress) -> Data
 def _previewed(given: Input, options: ReadingOptions) -> Reading:
     reading = first_reading(given.roles, options)
     chunk = next(given.engine.tables[0].chunks(given.roles.names, limits.PREVIEW_ROWS), None)
-    for _ in range(_MOST_SURVEYS if chunk else 0):
-        assert chunk
+    if chunk is None:
+        return reading
+    for _ in range(_MOST_SURVEYS):
         reading, used = revised(reading, survey_chunk(reading, chunk)[0], given.roles, options), reading
         if reading == used:
             break
@@ -150,16 +153,20 @@ def _add_tallies(first: tuple[T | None, int], second: tuple[T | None, int]) -> t
     return theirs if ours is None else ours if theirs is None else ours + theirs, our_rows + their_rows
 
 
-def _without_columns(given: Input, options: ReadingOptions) -> InputError:
+def _lacks_columns(left: Roles, wanted: Roles) -> bool:
+    """No column turned out to be named after a class, though the user said so or there is nothing else."""
+    return any(
+        not now.names or (before.probabilities and not now.probabilities and not wanted.inferred)
+        for now, before in zip(left.models, wanted.models, strict=True)
+    )
+
+
+def _without_columns(given: Input) -> InputError:
     if given.roles.inferred:
         return no_model(given.name, given.engine.tables[0].header)
-    return _no_class_columns(given)
-
-
-def _no_class_columns(given: Input) -> InputError:
     return InputError(
-        f"No column of {given.name} is named after a label, as --probabilities '{{class}}' expects. If the truth "
-        "holds codes and the columns names, tie them with --class-names CODE=NAME (class_names)."
+        f"No column of {given.name} is named after a label, as --probabilities '{{class}}' expects. If the "
+        "truth holds codes and the columns names, tie them with --class-names CODE=NAME (class_names)."
     )
 
 

@@ -41,7 +41,8 @@ def read_dates(texts: Collection[str], order: str | None, column: str) -> dict[s
     readings = [{text: date for text in sorted(texts) if (date := _date(text, each))} for each in orders]
     complete = [reading for reading in readings if len(reading) == len(texts)]
     if not complete:
-        odd = min(set(texts) - set(max(readings, key=len)))
+        best = max(readings, key=len)
+        odd = min(text for text in texts if text not in best)
         remedy = (
             f"is no date in the order {order}"
             if order
@@ -53,7 +54,7 @@ def read_dates(texts: Collection[str], order: str | None, column: str) -> dict[s
             raise ValueFault(
                 column,
                 text,
-                "is ambiguous: the day or the month may come first. Add --date-order dmy or --date-order mdy.",
+                "is ambiguous: the day or the month may come first. Add --date-order dmy or mdy.",
             )
     return complete[0]
 

@@ -44,44 +44,32 @@ def assign_roles(table: Table, truth_file: Table | None, options: ReadingOptions
     if options.truth and not truth_file:
         taken.append(own_name(options.truth, table))
     layout = _recognised(table, taken, options)
-    named = named_models(options, table, taken)
-    outputs = [name for model in named for name in (model.score, model.prediction) if name]
-    if not named and layout:
-        outputs = [name for name in (layout.score, layout.prediction) if name]
+    speakers: Sequence[Model | Layout] = named_models(options, table, taken) or [*filter(None, [layout])]
+    outputs = [name for each in speakers for name in (each.score, each.prediction) if name]
     truth = _truth(table, truth_file, layout, [*taken, *outputs], options)
     if truth in outputs:
         raise InputError(f"The column {truth!r} cannot be both the truth and what the model said.")
-    if named:
-        named = named_models(options, table, [*taken, truth, *slices])
-        confidence = bool(layout and layout.confidence and layout.score in [model.score for model in named])
-        return Roles(
-            truth,
-            named,
-            count,
-            weight,
-            slices,
-            layout.tool if layout and confidence else None,
-            False,
-            confidence,
-        )
-    free = [name for name in table.header if name and name not in (*taken, truth)]
-    model = _from_layout(layout, table, free) if layout else None
-    if model is None:
-        layout, model = None, _conventional(table, free, truth, options)
+    roles = Roles(truth, named_models(options, table, [*taken, truth, *slices]), count, weight, slices)
+    if not roles.models:
+        free = [name for name in table.header if name and name not in (*taken, truth)]
+        return _with_inferred_model(roles, layout, table, free, options)
+    if layout and layout.confidence and layout.score in [model.score for model in roles.models]:
+        return replace(roles, layout=layout.tool, confidence=True)  # naming the column changes nothing in it
+    return roles
+
+
+def _with_inferred_model(
+    roles: Roles, layout: Layout | None, table: Table, free: Sequence[str], options: ReadingOptions
+) -> Roles:
+    if layout and (model := _from_layout(layout, table, free)):
+        roles = replace(roles, layout=layout.tool, confidence=layout.confidence)
+    else:
+        model = _conventional(table, free, roles.truth, options)
     if options.task == "regression":
         model = Model(LONE_MODEL, prediction=model.prediction or model.score)
     if not model.names:
         raise no_model(table.name, table.header)
-    return Roles(
-        truth,
-        (model,),
-        count,
-        weight,
-        slices,
-        layout and layout.tool,
-        True,
-        bool(layout and layout.confidence),
-    )
+    return replace(roles, models=(model,), inferred=True)
 
 
 def no_model(file: str, header: Sequence[str]) -> InputError:

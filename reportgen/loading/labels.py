@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from reportgen.errors import InputError
@@ -86,24 +86,18 @@ def classes_of(
     columns: Collection[str],
     class_names: Mapping[str, str],
 ) -> Classes:
-    """From the rows per spelling in the truth and the predictions, and the classes that have probabilities."""
+    """From the rows per true and predicted spelling, and the classes that have probabilities."""
     identify = identifier([*truth, *predicted, *columns], class_names)
     groups: dict[str, list[str]] = defaultdict(list)
-    for spelling in sorted(
-        {*truth, *predicted}, key=lambda text: (-truth.get(text, 0), -predicted.get(text, 0), text)
-    ):
-        groups[identify(spelling)].append(spelling)
+    for text in sorted({*truth, *predicted}, key=lambda t: (-truth.get(t, 0), -predicted.get(t, 0), t)):
+        groups[identify(text)].append(text)
     numerals = all(_NUMERAL.fullmatch(identity) for identity in groups)
-    of, similar = {}, []
+    of: dict[str, str] = {}
+    similar = []
     for spellings in groups.values():
-        names = {
-            text: text if text.casefold() in _BOOLEANS and not numerals else canonical(text)
-            for text in spellings
-        }
         cased = [text for text in spellings if key(text) == key(spellings[0]) and canonical(text) == text]
         apart = sum(text in truth and (text in predicted or text in columns) for text in cased) > 1
-        name = "1" if numerals and {"1", "yes"} <= set(map(key, spellings)) else names[spellings[0]]
-        name = "0" if numerals and {"0", "no"} <= set(map(key, spellings)) else name
+        name = _name(spellings, numerals)
         of |= {text: text if apart and text in cased else name for text in spellings}
         if len(cased) > 1:
             similar.append(SimilarLabels(labels=sorted(cased), merged=not apart))
@@ -113,6 +107,14 @@ def classes_of(
         rows[of[text]] += amount
     similar.sort(key=lambda group: group.labels)
     return Classes(of, dict(rows), frozenset(of[text] for text in predicted), similar, identify)
+
+
+def _name(spellings: Sequence[str], numerals: bool) -> str:
+    """The truth's commonest spelling. True and Yes become 1 only where all classes have numbers."""
+    commonest = spellings[0]
+    if numerals:
+        return _ANSWERS.get(key(commonest), canonical(commonest))
+    return commonest if commonest.casefold() in _BOOLEANS else canonical(commonest)
 
 
 def _classes_of_columns(

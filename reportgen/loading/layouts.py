@@ -26,21 +26,48 @@ class Layout:
     """Only in exactly this letter case, and with --truth naming another column: the names are too common."""
 
 
+_AMAZON = "Amazon Machine Learning"
 LAYOUTS = (
-    Layout("Amazon Machine Learning", ("bestAnswer", "score"), "trueLabel", "bestAnswer", "score"),
-    Layout("Amazon Machine Learning", ("trueLabel", "score"), "trueLabel", "score"),
-    Layout("PyCaret", ("prediction_label", "prediction_score"), None, "prediction_label", "prediction_score", confidence=True),
-    Layout("PyCaret", ("prediction_label",), None, "prediction_label", probabilities=("prediction_score_{class}",)),
-    Layout("PyCaret", ("Label", "Score"), None, "Label", "Score", confidence=True, spelled=True),
-    Layout("H2O", ("predict",), None, "predict", probabilities=("p{code}", "{class}")),
-    Layout("tidymodels", (".pred_class",), None, ".pred_class", probabilities=(".pred_{class}",)),
-    Layout("tidymodels", (".pred",), None, ".pred"),
+    Layout(_AMAZON, ("bestAnswer", "score"), truth="trueLabel", prediction="bestAnswer", score="score"),
+    Layout(_AMAZON, ("trueLabel", "score"), truth="trueLabel", prediction="score"),
+    Layout(
+        "PyCaret",
+        ("prediction_label", "prediction_score"),
+        prediction="prediction_label",
+        score="prediction_score",
+        confidence=True,
+    ),
+    Layout(
+        "PyCaret",
+        ("prediction_label",),
+        prediction="prediction_label",
+        probabilities=("prediction_score_{class}",),
+    ),
+    Layout("PyCaret", ("Label", "Score"), prediction="Label", score="Score", confidence=True, spelled=True),
+    Layout("H2O", ("predict",), prediction="predict", probabilities=("p{code}", "{class}")),
+    Layout("tidymodels", (".pred_class",), prediction=".pred_class", probabilities=(".pred_{class}",)),
+    Layout("tidymodels", (".pred",), prediction=".pred"),
     Layout("tidymodels", (), probabilities=(".pred_{class}",)),
-    Layout("caret", ("pred", "obs"), "obs", "pred", probabilities=("{class}",)),
-    Layout("Spark ML", ("probability", "prediction"), "label", "prediction", probabilities=("probability",), packed=True),
-    Layout("BigQuery ML", ("predicted_{x}_probs",), "{x}", "predicted_{x}", probabilities=("predicted_{x}_probs",), packed=True),
-    Layout("Amazon Machine Learning", ("trueLabel",), "trueLabel", probabilities=("{class}",)),
-)  # fmt: skip
+    Layout("caret", ("pred", "obs"), truth="obs", prediction="pred", probabilities=("{class}",)),
+    Layout(
+        "Spark ML",
+        ("probability", "prediction"),
+        truth="label",
+        prediction="prediction",
+        probabilities=("probability",),
+        packed=True,
+    ),
+    Layout(
+        "BigQuery ML",
+        ("predicted_{x}_probs",),
+        truth="{x}",
+        prediction="predicted_{x}",
+        probabilities=("predicted_{x}_probs",),
+        packed=True,
+    ),
+    Layout(_AMAZON, ("trueLabel",), truth="trueLabel", probabilities=("{class}",)),
+)
+"""The first that fits is used."""
 
 
 def _names(text: str) -> frozenset[str]:

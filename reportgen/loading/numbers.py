@@ -1,5 +1,6 @@
 """Cells as numbers, however they are written: 80%, 1.234,5, (12), $1,200, −3, 1.9E-5."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -16,7 +17,10 @@ NOT_AVAILABLE = ("na", "nan", "null", "none", "#n/a")
 Sign = Literal["point", "comma", "doubtful", "whole"]
 """What a cell tells about the decimal mark: 0.5, 0,5, 1,234 or 1.234, and 950."""
 
-_NUMBER = r"^[+-]?(?:[1-9]\d{{0,2}}(?:[{group} ']\d{{2,3}})*[{group} ']\d{{3}}|\d*)(?:[{mark}]\d*)?(?:[eE][+-]?\d+)?$"
+_NUMBER = (
+    r"^[+-]?(?:[1-9]\d{{0,2}}(?:[{group} ']\d{{2,3}})*[{group} ']\d{{3}}|\d*)"
+    r"(?:[{mark}]\d*)?(?:[eE][+-]?\d+)?$"
+)
 _WITH_POINT, _WITH_COMMA = _NUMBER.format(group=",", mark="."), _NUMBER.format(group=".", mark=",")
 _REWRITES = (
     (r"^([-+(−]?)\s*\p{Sc}\s*|\s*\p{Sc}(\)?)$", "$1$2"),
@@ -24,6 +28,7 @@ _REWRITES = (
     (r"’", "'"),
     (r"^\((.+)\)$|^(.+)-$", "-$1$2"),
 )
+_SURELY_POINT = re.compile(r"-?(0\.\d+|\d+\.(\d{1,2}|\d{4,}))")
 _SAMPLE = 64
 
 
@@ -53,6 +58,16 @@ def read_numbers(column: Column, missing: Sequence[str] = (), comma: bool = Fals
     return numbers
 
 
+def plain_fractions(columns: Sequence[pl.Series]) -> Floats | None:
+    """Many columns in one step, columns by rows, if every cell is a plain number within 0 and 1."""
+    kinds = {cells.dtype for cells in columns}
+    if len(kinds) > 1 or not kinds <= {pl.String, pl.Float32, pl.Float64}:
+        return None
+    stacked = pl.concat(columns)
+    values = widened((stacked.cast(pl.Float64, strict=False) if pl.String in kinds else stacked).to_numpy())
+    return values.reshape(len(columns), -1) if 0 <= values.min() <= values.max() <= 1 else None
+
+
 def numbers_in(texts: Sequence[str], comma: bool = False) -> Floats:
     """What each of a few texts is as a number, or NaN."""
     column = Column(pl.Series(texts, dtype=pl.String), Origin("", range(len(texts))))
@@ -69,24 +84,26 @@ def widened(values: np.ndarray) -> Floats:
 
 
 def _from_text(column: Column, missing: Sequence[str], comma: bool) -> Numbers:
+    """Polars reads the plain cells. Only the others, and those that may be doubtful, get a second look."""
     cells = column.cells
     plain = cells.cast(pl.Float64, strict=False)
-    odd = plain.null_count() > cells.null_count()
-    opening = _spelled(cells.head(_SAMPLE).filter(plain.head(_SAMPLE).is_not_null()), comma)
-    if not comma and (opening["sign"] == "point").any():
-        # The column shows its decimal point, so the cells that Polars could read need no second look.
-        row = plain.head(_SAMPLE).is_not_null().arg_true()[opening["sign"].index_of("point") or 0]
-        signs: dict[Sign, Cell] = {"point": column.cell(row)}
-        doubtful = (plain.is_null() & cells.is_not_null()) if odd else None
+    opening = enumerate(cells.head(_SAMPLE).to_list())
+    pointed = next((row for row, text in opening if text and _SURELY_POINT.fullmatch(text)), None)
+    signs: dict[Sign, Cell] = {}
+    if pointed is not None and not comma:
+        signs["point"] = column.cell(pointed)
+        if plain.null_count() == cells.null_count():
+            return Numbers(plain.to_numpy(), None, signs)
+        odd = plain.is_null() & cells.is_not_null()
     else:
-        wholes = ((plain.abs() >= 10) & ~cells.str.contains(".", literal=True)).arg_true()
-        signs = {"whole": column.cell(wholes[0])} if len(wholes) else {}
-        doubtful = (plain.is_null() | cells.str.contains(".", literal=True)).fill_null(False)
-    if doubtful is None or not doubtful.any():
+        has_point = cells.str.contains(".", literal=True)
+        for row in ((plain.abs() >= 10) & ~has_point).arg_true().head(1):
+            signs["whole"] = column.cell(row)
+        odd = plain.is_null() | has_point
+    rows = odd.arg_true().to_numpy()
+    if not len(rows):
         return Numbers(plain.to_numpy(), None, signs)
-    return _mended(
-        column, plain.to_numpy(writable=True), doubtful.arg_true().to_numpy(), signs, missing, comma
-    )
+    return _mended(column, plain.to_numpy(writable=True), rows, signs, missing, comma)
 
 
 def _mended(

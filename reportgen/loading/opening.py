@@ -61,7 +61,8 @@ def _paths(data: object) -> list[str]:
     items = data if isinstance(data, list | tuple) else [data]
     if not items:
         raise InputError("No file was given.")
-    return list(map(os.fspath, items)) if all(isinstance(item, str | os.PathLike) for item in items) else []
+    paths = [os.fspath(item) for item in items if isinstance(item, str | os.PathLike)]
+    return paths if len(paths) == len(items) else []
 
 
 def _tables(files: Sequence[File], options: ReadingOptions) -> list[Table]:

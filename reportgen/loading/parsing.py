@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.errors import InputError
 from reportgen.loading.coding import Coded, encode
 from reportgen.loading.decimal_marks import Where
-from reportgen.loading.numbers import NOT_AVAILABLE, Numbers, Sign, read_numbers
+from reportgen.loading.numbers import NOT_AVAILABLE, Numbers, Sign, plain_fractions, read_numbers
 from reportgen.loading.probabilities import Shares, unpack
 from reportgen.loading.roles import Probabilities, Roles
 from reportgen.loading.tables.table import Cell, Chunk, Mask, Selection
@@ -142,9 +142,9 @@ def _shares(chunk: Chunk, source: Probabilities, reading: Reading, notes: Notes)
     if source.columns is None:
         shares = unpack(chunk.columns[source.pattern])
     else:
-        matrix = np.empty((len(source.columns), chunk.height))
-        for row, name in zip(matrix, source.names, strict=True):
-            row[:] = _numbers(chunk, name, reading, notes)
+        matrix = plain_fractions([chunk.columns[name].cells for name in source.names])
+        if matrix is None:
+            matrix = np.array([_numbers(chunk, name, reading, notes) for name in source.names])
         shares = Shares(tuple(label for label, _ in source.columns), matrix.T)
     if shares.classes:
         notes.faults += _improper(chunk, source, shares.matrix)

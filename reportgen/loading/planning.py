@@ -84,8 +84,8 @@ def _check_survey(reading: Reading, survey: Survey, options: ReadingOptions, fil
 def _regressor(model: Model, truth: str, file: str) -> ModelPlan:
     if model.score or model.probabilities or not model.prediction:
         raise InputError(
-            f"{file}: the truth {shown(truth)!r} is a quantity, so name the predicted number with --prediction. "
-            "--score and --probabilities are for classes; if these are classes, say so with --task."
+            f"{file}: the truth {shown(truth)!r} is a quantity, so name the predicted number with "
+            "--prediction. --score and --probabilities are for classes; if these are, say so with --task."
         )
     return ModelPlan(model.name)
 
@@ -129,13 +129,13 @@ def _confident(reading: Reading, survey: Survey, options: ReadingOptions) -> fro
         if options.score_kind is None and extremes.low < 0.5:
             raise InputError(
                 extremes.lowest.fault(
-                    f"is under 0.5, so it cannot be {roles.layout}'s usual confidence in the predicted label. Add "
-                    "--score-kind probability if it is the positive class's, or --score-kind confidence."
+                    f"is under 0.5, unlike {roles.layout}'s usual confidence in the predicted label. "
+                    "Add --score-kind probability if it is the positive class's, or --score-kind confidence."
                 )
             )
         if not model.prediction or model.prediction in reading.numeric:
             raise InputError(
-                f"{score!r} is confidence in the predicted label, so name that label's column with --prediction. "
+                f"{score!r} is confidence in the predicted label, so name its column with --prediction. "
                 "If it is the positive class's probability, add --score-kind probability."
             )
     return frozenset(score for score, _ in scored)

@@ -9,7 +9,7 @@ from reportgen.loading.opening import Input
 from reportgen.loading.planning import Recipe, score_column
 from reportgen.loading.survey import Survey
 from reportgen.loading.tables.joining import shown
-from reportgen.result.source import Setting, Source
+from reportgen.result.source import DropReason, Setting, Source
 
 _NAMED_FILES = 10
 
@@ -18,7 +18,7 @@ def describe(given: Input, recipe: Recipe, survey: Survey, options: ReadingOptio
     # A URL's query may hold a signature.
     files = [PurePath(file.name.partition("?")[0]).name for file in given.files if not file.spooled]
     roles = recipe.reading.roles
-    dropped = survey.dropped + Counter({"no_prediction_for_id": given.unpredicted})
+    dropped = survey.dropped + Counter[DropReason]({"no_prediction_for_id": given.unpredicted})
     return Source(
         files=files[:_NAMED_FILES],
         file_count=len(files),

@@ -96,7 +96,7 @@ def _with_known_classes(model: Model, spellings: Collection[str], options: Readi
 def _leaves_score_unused(
     truths: Collection[str], spellings: Collection[str], roles: Roles, options: ReadingOptions
 ) -> bool:
-    """With three classes, a score that nobody asked for, or a confidence, has no positive class to be about."""
+    """With three classes there is no positive one, so an inferred score or a confidence is set aside."""
     if options.task == "binary" or not (
         roles.inferred or roles.confidence or options.score_kind == "confidence"
     ):

@@ -94,7 +94,7 @@ def from_either(name: str, table: Table, truth_file: Table | None) -> str:
 
 
 def named_models(options: ReadingOptions, table: Table, taken: Sequence[str]) -> tuple[Model, ...]:
-    """Options with one NAME are one model. Without names, one of each kind is one, and several are several."""
+    """Options with one NAME are one model. So are those without a name, unless a kind repeats."""
     given = list(_given(options, table))
     unnamed = [kind for name, kind, _ in given if name is None]
     lone = len(unnamed) == len(set(unnamed))

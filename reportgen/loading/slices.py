@@ -73,7 +73,7 @@ def slicer(column: str, survey: Survey, date_order: str | None) -> Slicer:
         return _bands(column, survey.spreads[column])
     totals = {value: rows for value, rows in survey.categories[column].items() if rows}
     present = [value for value in totals if value and value.casefold() not in _NO_DATE]
-    strays = []
+    strays: list[str] = []
     for value in present:
         if len(strays) <= _STRAYS and not is_date(value):
             strays.append(value)
@@ -87,8 +87,8 @@ def check_slice_sizes(survey: Survey, file: str) -> None:
     for column, totals in survey.categories.items():
         if len(totals) > limits.SLICE_VALUES:
             raise InputError(
-                f"{file}: --slice {shown(column)!r} has over {limits.SLICE_VALUES:,} different values, the limit. "
-                "Is it an id?"
+                f"{file}: --slice {shown(column)!r} has over {limits.SLICE_VALUES:,} different values, "
+                "the limit. Is it an id?"
             )
 
 

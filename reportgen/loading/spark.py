@@ -54,7 +54,7 @@ class SparkFrame:
 
     def chunks(self, names: Sequence[str], rows: int) -> Iterator[Chunk]:
         """Only the first chunk: the driver never needs more."""
-        return _chunks(self._selected(names).limit(rows).toArrow().to_batches(), names, rows, self.name)
+        return _chunks(self._selected(names).limit(rows).toArrow().to_batches(), names, rows, "row")
 
     def map(
         self, work: Callable[[Chunk], R], add: Callable[[R, R], R], names: Sequence[str], rows: int
@@ -63,8 +63,8 @@ class SparkFrame:
             from pyspark import TaskContext
 
             context = TaskContext.get()
-            name = f"{IN_MEMORY}, partition {context.partitionId() if context else 0}"
-            return _sent(_chunks(batches, names, rows, IN_MEMORY, name), work, add)
+            unit = f"partition {context.partitionId() if context else 0}, row"
+            return _sent(_chunks(batches, names, rows, unit), work, add)
 
         return _received(self._selected(names).mapInArrow(on_executor, _RESULTS))
 
@@ -94,18 +94,15 @@ def _session() -> Any:
     return SparkSession.builder.appName("reportgen").getOrCreate()
 
 
-def _chunks(
-    batches: Iterable[Any], names: Sequence[str], rows: int, name: str, place: str | None = None
-) -> Iterator[Chunk]:
+def _chunks(batches: Iterable[Any], names: Sequence[str], rows: int, unit: str) -> Iterator[Chunk]:
     """Spark's Arrow batches are small, so they are gathered into chunks of a useful size."""
-    unit = "row" if place is None else place.removeprefix(f"{name}, ") + ", row"
     held: list[pl.DataFrame] = []
     done = 0
 
     def gathered() -> Iterator[Chunk]:
         frame = pl.concat(held)
         frame.columns = list(names)
-        return chunks_of(frame, Origin(name, range(done + 1, done + 1 + frame.height), unit), rows)
+        return chunks_of(frame, Origin(IN_MEMORY, range(done + 1, done + 1 + frame.height), unit), rows)
 
     for batch in batches:
         held.append(pl.DataFrame(batch))

@@ -1,14 +1,17 @@
 """The commented config that `reportgen init` writes."""
 
+import datetime
 import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import fields, replace
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from reportgen.config import Options
+from reportgen.config.dates import with_date
+from reportgen.config.names import name_for
 from reportgen.errors import InputError
 from reportgen.loading.coding import encode
 from reportgen.loading.dataset import Dataset, open_dataset
@@ -46,18 +49,22 @@ def starter_config(files: Sequence[str], options: Options, folder: Path) -> str:
     names: list[str] = []
     parts = [_OPENING.format(out=_toml(_relative(options.out, folder) if options.out else "reports"))]
     for file in files:
-        names.append(_name(options.name or file, names))
+        names.append(_unused(options.name or name_for(file), names))
         opening = ["[[evaluation]]", f"name = {_toml(names[-1])}", f"data = {_toml(_relative(file, folder))}"]
         parts.append("\n".join([*opening, *_body(file, options, folder), ""]))
     return "\n".join(parts)
 
 
 def _body(file: str, options: Options, folder: Path) -> list[str]:
+    today = options.as_of or datetime.date.today()
+    file, truth_file = with_date(file, today), options.truth_file and with_date(options.truth_file, today)
     with ExitStack() as cleanup:
         table = open_table(find_files([file], cleanup)[0], options, recogniser(options))
         cells = preview(table, [name for name in table.header if name and table.header.count(name) == 1])
         try:
-            dataset = cleanup.enter_context(open_dataset(file, replace(options, engine="local")))
+            dataset = cleanup.enter_context(
+                open_dataset(file, replace(options, engine="local", truth_file=truth_file))
+            )
         except InputError as error:
             return [*_given(options, folder), *_questions(str(error), options)]
         used = [*dataset.recipe.reading.roles.names, options.id]
@@ -141,10 +148,7 @@ def _slice_kind(name: str, column: Column) -> str | None:
     )
 
 
-def _name(file: str, taken: Sequence[str]) -> str:
-    path = PurePath(re.sub(r"(?i)\.gz$", "", file))
-    words = (re.sub(r"[^\w-]+", "-", text).strip("-_") for text in (path.stem, path.parent.name))
-    stem = next(filter(None, words), "evaluation")
+def _unused(stem: str, taken: Sequence[str]) -> str:
     names = (stem if number == 1 else f"{stem}-{number}" for number in range(1, len(taken) + 2))
     return next(name for name in names if name.casefold() not in map(str.casefold, taken))
 

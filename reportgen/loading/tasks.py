@@ -52,8 +52,8 @@ def classification_task(classes: Classes, reading: Reading, survey: Survey, opti
     scored = any(lone) or any(model.score or model.prediction in reading.numeric for model in roles.models)
     if options.task == "multiclass" and scored:
         raise InputError(
-            "A single score cannot describe a multiclass model. Give --probabilities with a column per class, "
-            "or the predicted class as --prediction."
+            "A single score cannot describe a multiclass model. Give --probabilities with a column per "
+            "class, or the predicted class as --prediction."
         )
     if len(classes.labels) > 2 and (scored or options.task == "binary"):
         raise _third_class(classes, survey, roles, options)
@@ -68,7 +68,8 @@ def refuse_binary_options(task: Task, options: ReadingOptions, file: str) -> Non
     for name in ("positive", "threshold"):
         if task != "binary" and getattr(options, name) is not None:
             raise InputError(
-                f"{flag(name)} is for binary models, but {file} holds a {task} task. Remove it, or check --task."
+                f"{flag(name)} is for binary models, but {file} holds a {task} task. "
+                "Remove it, or check --task."
             )
 
 
@@ -84,7 +85,7 @@ def _refuse_placeholders(used: dict[str, Totals]) -> None:
     for column, totals in used.items():
         words = [text for text in totals if not is_boolean(text) and not _is_whole(text)]
         if words and len(words) < len(totals) and all(map(_PLACEHOLDER.fullmatch, words)):
-            remedy = "If it means that there is none, add it with --missing; if it is a class, add --task multiclass."
+            remedy = "If it stands for no value, add it with --missing; if a class, add --task multiclass."
             raise ValueFault(column, min(words), f"is not like the column's other labels. {remedy}")
 
 
@@ -93,8 +94,10 @@ def _is_whole(text: str) -> bool:
 
 
 def _refuse_quantities(labels: Collection[str], rows: int, roles: Roles, file: str) -> None:
-    """Many whole numbers are classes only if they look like codes: from 0 or 1 up, with few gaps, each recurring."""
-    numbers = sorted(int(label.replace(" ", "")) for label in labels if _is_whole(label) and len(label) < 30)
+    """Many whole numbers are classes only if they look like codes: from 0 or 1 up, and recurring."""
+    numbers = sorted(
+        int(canonical(label).replace(" ", "")) for label in labels if _is_whole(label) and len(label) < 30
+    )
     if len(numbers) <= _PLAINLY_CLASSES or len(numbers) < 0.9 * len(labels):
         return
     if numbers[0] in (0, 1) and 0.9 * numbers[-1] <= len(numbers) <= min(_CLASS_CODES, rows / 2):
@@ -117,8 +120,9 @@ def _check_agreement(
         own = {classes.of[text] for text in used.get(name, ())}
         if own and not own & true and len(own | true) > 2:
             raise InputError(
-                f"{file}: the truth {shown(roles.truth)!r} ({listed(in_order(true))}) and the prediction {name!r} "
-                f"({listed(in_order(own))}) have no label in common. Check --truth and --prediction. {remedy}"
+                f"{file}: the truth {shown(roles.truth)!r} ({listed(in_order(true))}) and the prediction "
+                f"{name!r} ({listed(in_order(own))}) have no label in common. "
+                f"Check --truth and --prediction. {remedy}"
             )
     for source, texts in survey.classes.items():
         own = {classes.of[text] for text in texts}
@@ -129,8 +133,8 @@ def _check_agreement(
         strange = own - true - classes.predicted
         if len(own) > 1 and true - own and (strange or not own & true):
             raise InputError(
-                f"{file}: {source.pattern!r} has probabilities for {listed(in_order(strange or own))} but none for "
-                f"{listed(in_order(true - own))}, which the truth holds. {remedy}"
+                f"{file}: {source.pattern!r} has probabilities for {listed(in_order(strange or own))} "
+                f"but none for {listed(in_order(true - own))}, which the truth holds. {remedy}"
             )
 
 
@@ -142,8 +146,8 @@ def _third_class(classes: Classes, survey: Survey, roles: Roles, options: Readin
     rarest = min(reversed(rows), key=lambda label: (is_boolean(label), rows[label]))
     reason = "--task binary" if options.task else "a model with one score"
     complaint = (
-        f"is one of {len(rows):,} labels ({listed(list(rows))}), but {reason} has two. Correct it or add it with "
-        "--missing; for more classes give --probabilities, and for quantities --prediction."
+        f"is one of {len(rows):,} labels ({listed(list(rows))}), but {reason} has two. Correct it or add it "
+        "with --missing; for more classes give --probabilities, and for quantities --prediction."
     )
     for column, totals in survey.labels.items():
         for text in totals:

@@ -12,7 +12,7 @@ import polars as pl
 
 from reportgen.errors import InputError
 from reportgen.loading import limits
-from reportgen.loading.names import positions, tidy
+from reportgen.loading.names import positions
 from reportgen.loading.tables.headers import SEARCHED_ROWS, Recognise, find_heading, refuse_totals
 from reportgen.loading.tables.streams import Text, block_size, count_lines
 from reportgen.loading.tables.table import Chunk, Origin, Places, chosen, chunks_of, empty_rows, without
@@ -122,18 +122,25 @@ def open_delimited(text: Text, recognise: Recognise) -> Delimited:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
     lines = _opening_lines(text)
     candidates = []
-    for separator in _SEPARATORS:
-        if separator == "," or any(separator in line for line in lines):
-            reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-            rows = [(row, reader.line_num) for row in reader]
+    for separator in (mark for mark in _SEPARATORS if mark == "," or any(mark in line for line in lines)):
+        for rows in _splittings(lines, separator):
             if heading := find_heading([row for row, _ in rows], recognise, text.name):
                 row, last_line = rows[heading.row]
-                candidates.append(
-                    (heading.fitness, Delimited(text, heading.names, separator, len(row), last_line + 1))
-                )
-    if not candidates or not tidy("".join(lines)):
+                table = Delimited(text, heading.names, separator, len(row), last_line + 1)
+                candidates.append((heading.fitness, table))
+    if not candidates or not "".join(lines).strip("".join(_SEPARATORS) + " \n"):
         raise InputError(f"{text.name} is empty.")
     return max(candidates, key=lambda candidate: candidate[0])[1]
+
+
+def _splittings(lines: Sequence[str], separator: str) -> Iterator[list[tuple[list[str], int]]]:
+    """Rows and their last lines. Also line by line, in case a title opens a quotation and never ends it."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows = [(row, reader.line_num) for row in reader]
+    yield rows
+    if len(rows) < len(lines):
+        split = (csv.reader([line], delimiter=separator, skipinitialspace=True) for line in lines)
+        yield [(next(row), number) for number, row in enumerate(split, 1)]
 
 
 def _opening_lines(text: Text) -> list[str]:
@@ -159,4 +166,5 @@ def _first_lines(frame: pl.DataFrame, line: int) -> Places:
     """The line on which each row starts, when quoted cells hold line ends."""
     spans = frame.select(pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True)) + 1)
     heights = spans.to_series().to_numpy().astype(np.int64)
-    return line + heights.cumsum() - heights
+    lines: Places = line + heights.cumsum() - heights
+    return lines

@@ -3,6 +3,7 @@
 import codecs
 import glob
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -72,9 +73,9 @@ def find_files(sources: Sequence[str], cleanup: ExitStack) -> list[File]:
     locations = [location for source in sources for location in _expanded(source)]
     names = [PurePath(location).name for location in locations]
     if len(set(names)) < len(set(locations)):
-        paths = [location if is_url(location) else str(Path(location).absolute()) for location in locations]
-        shared = os.path.commonprefix(paths).rfind(os.sep) + 1
-        names = [path[shared:] for path in paths]
+        paths = [Path(location).absolute() for location in locations]
+        shared = os.path.commonpath([path.parent for path in paths])
+        names = [path.relative_to(shared).as_posix() for path in paths]
     return [
         File(location, name) if is_url(location) or Path(location).is_file() else _spooled(location, cleanup)
         for location, name in zip(locations, names, strict=True)
@@ -105,7 +106,7 @@ def _by_content(file: File, options: ReadingOptions, recognise: Recognise) -> Ta
     text = Text(file.location, file.name, _checked_encoding(options.encoding))
     opening = b"".join(text.beginning().split())
     if (suffix in _JSON and opening) or opening.startswith((b'{"', b"[{")):
-        return open_json(text)
+        return open_json(text, recognise)
     return open_delimited(text, recognise)
 
 
@@ -146,8 +147,14 @@ def _expanded(source: str) -> list[str]:
         if files := files or [part for match in found if match.is_dir() for part in _parts(match)]:
             return files
         raise InputError(f"No file matches {source}.")
-    near = suggestion(path.name, sorted(other.name for other in path.parent.glob("*.*")))
+    # Another night's file is no misspelling of tonight's.
+    others = [other.name for other in path.parent.glob("*.*")]
+    near = suggestion(path.name, sorted(name for name in others if _undated(name) != _undated(path.name)))
     raise InputError(f"The file {source} does not exist. {near if near.startswith('Did') else ''}".strip())
+
+
+def _undated(name: str) -> str:
+    return re.sub(r"\d+", "0", name)
 
 
 def _parts(folder: Path) -> list[str]:

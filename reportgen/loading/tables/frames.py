@@ -1,5 +1,6 @@
 """Tables whose cells already have types: Parquet files, and frames and arrays in memory."""
 
+import itertools
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -72,6 +73,7 @@ def open_frame(data: object) -> Frame:
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
         return _from_polars(data, IN_MEMORY)
     if isinstance(data, Mapping):
+        _check_indexes(data)
         return _from_columns(list(data.items()))
     if hasattr(data, "iloc") and hasattr(data, "columns"):
         table: Any = data
@@ -102,6 +104,17 @@ def _text(value: Any) -> str | None:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
+def _check_indexes(columns: Mapping[Any, Any]) -> None:
+    """pandas would pair such rows by index and NumPy by position, so either would surprise someone."""
+    indexed = [(name, values.index) for name, values in columns.items() if hasattr(values, "iloc")]
+    for (first, ours), (second, theirs) in itertools.pairwise(indexed):
+        if not ours.equals(theirs) and ours.symmetric_difference(theirs).empty:
+            raise InputError(
+                f"{first!r} and {second!r} have the same index in another order. Put them in one DataFrame "
+                "to pair rows by index, or pass .to_numpy() to pair them by position."
+            )
+
+
 def _from_polars(rows: pl.DataFrame | pl.LazyFrame, name: str) -> Frame:
     header = tuple(map(tidy, rows.collect_schema().names()))
     check_width(len(header), name)
@@ -125,10 +138,12 @@ def _series(name: str, values: Any) -> pl.Series:
         return values
     if isinstance(values, str | bytes | Mapping | set) or not np.iterable(values):
         raise InputError(f"{name!r} must be an array of values, not a {type(values).__name__}.")
-    if isinstance(values, np.ma.MaskedArray) or not hasattr(values, "__array__"):
-        return _from_list(values.tolist() if hasattr(values, "tolist") else list(values))
-    if getattr(getattr(values, "dtype", None), "kind", "f") == "O":  # pandas' text and categories too
-        return texts(values.tolist())
+    if isinstance(values, np.ma.MaskedArray):
+        return _from_list(values.tolist())
+    if not hasattr(values, "__array__"):
+        return _from_list(list(values))
+    if getattr(getattr(values, "dtype", None), "tz", None):  # pandas: the date where it happened
+        values = getattr(values, "dt", values).tz_localize(None)  # type: ignore[union-attr]
     array = np.asarray(values)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]

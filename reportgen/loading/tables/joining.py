@@ -64,9 +64,9 @@ def join(
     )["row"]
     matched = len(found) - found.null_count()
     if len(found) and not matched:
+        ours, theirs = (listed(ids.drop_nulls().head(4).to_list(), 3) for ids in (predicted_ids, true_ids))
         raise InputError(
-            f"No {key!r} in {tables[0].name} ({listed(predicted_ids.drop_nulls().head(3).to_list())}) is also "
-            f"in {truth[0].name} ({listed(true_ids.drop_nulls().head(3).to_list())}). Check --id."
+            f"No {key!r} in {tables[0].name} ({ours}) is also in {truth[0].name} ({theirs}). Check --id."
         )
     columns = {name: _whole(truth, shown(name)) for name in names if name != shown(name)}
     ends = np.cumsum([len(ids.cells) for ids in predicted])

@@ -12,8 +12,9 @@ import polars as pl
 
 from reportgen.errors import InputError
 from reportgen.loading import limits
-from reportgen.loading.names import positions, tidy
+from reportgen.loading.names import loose, positions, tidy
 from reportgen.loading.tables.frames import Frame, texts
+from reportgen.loading.tables.headers import Recognise
 from reportgen.loading.tables.streams import Text, block_size, count_lines
 from reportgen.loading.tables.table import (
     Chunk,
@@ -63,9 +64,9 @@ class JsonLines:
         return _frame(list(numbered.values()), self.keys), Origin(self.name, places, "line")
 
 
-def open_json(text: Text) -> Table:
+def open_json(text: Text, recognise: Recognise) -> Table:
     opening = text.beginning().lstrip()
-    if opening.startswith(b"[") or not _has_a_record_per_line(text):
+    if opening.startswith(b"[") or not _has_a_record_per_line(text, recognise):
         return _document(text)
     block = next(text.blocks(1_000_000))
     keys = _keys(
@@ -75,14 +76,16 @@ def open_json(text: Text) -> Table:
     return JsonLines(text, keys)
 
 
-def _has_a_record_per_line(text: Text) -> bool:
-    """As opposed to one object of columns, as pandas writes by default."""
+def _has_a_record_per_line(text: Text, recognise: Recognise) -> bool:
+    """As opposed to one object that holds all the rows, as pandas writes by default."""
     lines = (line.strip() for block in text.blocks(65_536) for line in io.BytesIO(block))
     first, *others = itertools.islice(filter(None, lines), 2)
     if others:
         return others[0].startswith(b"{") or first.endswith(b"}")
     record = _parsed(first, 1, text.name)
-    return not (isinstance(record, dict) and all(isinstance(value, list | dict) for value in record.values()))
+    return isinstance(record, dict) and any(
+        recognise(loose(key)) and not isinstance(value, list | dict) for key, value in record.items()
+    )
 
 
 def _document(text: Text) -> Frame:

@@ -16,6 +16,7 @@ from reportgen.loading.tables.table import first_line
 
 GZIP = b"\x1f\x8b"
 _LARGEST_BLOCK = 8_000_000
+_ROWS_OF_WIDE_BLOCKS = 1_500
 
 
 def is_url(location: str) -> bool:
@@ -23,8 +24,9 @@ def is_url(location: str) -> bool:
 
 
 def block_size(rows: int, columns: int) -> int:
-    """Bytes that hold about so many rows."""
-    return min(_LARGEST_BLOCK, max(256, 12 * rows * columns))
+    """Bytes that hold about so many rows. Each block has a cost per column, so wide files get larger ones."""
+    row = 12 * columns
+    return min(max(256, rows * row), max(_LARGEST_BLOCK, min(_ROWS_OF_WIDE_BLOCKS * row, 4 * _LARGEST_BLOCK)))
 
 
 def count_lines(block: bytes) -> int:

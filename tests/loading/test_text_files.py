@@ -1,0 +1,138 @@
+import gzip
+
+import pytest
+
+from reportgen.loading import limits
+from tests.loading.seen import lacking, load, refusal
+
+pytestmark = pytest.mark.usefixtures("any_split")
+
+CLEAN = "y_true,y_score\n1,0.8\n0,0.3\n1,0.4\n0,0.6\n"
+FORMS = {
+    "tabs": CLEAN.replace(",", "\t"),
+    "pipes": CLEAN.replace(",", "|"),
+    "semicolons": CLEAN.replace(",", ";"),
+    "semicolons with decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "quoted decimal commas": 'y_true,y_score\n1,"0,8"\n0,"0,3"\n1,"0,4"\n0,"0,6"\n',
+    "a byte order mark": "\ufeff" + CLEAN,
+    "Windows line ends": CLEAN.replace("\n", "\r\n"),
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "mixed line ends": "y_true,y_score\r\n1,0.8\n0,0.3\r1,0.4\r\n0,0.6",
+    "a title": "March results\n" + CLEAN,
+    "a title with other separators": "Results; March, 2024\n\n" + CLEAN,
+    "a title with a stray quote": '"Best model so far\n' + CLEAN,
+    "a title of known words": "Score\nTarget,y_true\n\n" + CLEAN,
+    "export details": "Exported by,Ann\nRows,4\n" + CLEAN,
+    "a sep line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "a comment": "# model 7, seed 3\n" + CLEAN,
+    "empty rows": "\n\ny_true,y_score\n\n1,0.8\n,\n0,0.3\n  \n1,0.4\n , \n0,0.6\n\n\n",
+    "an unnamed index": ",y_true,y_score\n0,1,0.8\n1,0,0.3\n2,1,0.4\n3,0,0.6\n",
+    "R's write.csv2": '"";"y_true";"y_score"\n"1";1;0,8\n"2";0;0,3\n"3";1;0,4\n"4";0;0,6\n',
+    "a trailing separator": CLEAN.replace("\n", ",\n"),
+    "a trailing separator on the rows only": "y_true,y_score\n1,0.8,\n0,0.3,\n1,0.4,\n0,0.6,\n",
+    "a trailing separator on the header only": CLEAN.replace("y_score", "y_score,"),
+    "another case and spaces": CLEAN.replace("y_true,y_score", " Y True , Y_SCORE "),
+    "spaces after separators": CLEAN.replace(",", ", "),
+    "spaces around quotes": '"y_true" , "y_score"\n"1" , "0.8"\n"0" , "0.3"\n"1", "0.4"\n"0", "0.6" \n',
+    "the header again": "y_true,y_score\n1,0.8\n0,0.3\ny_true,y_score\n1,0.4\n0,0.6\n",
+    "line ends in cells": 'y_true,note,y_score\n1,"a\nb",0.8\n0,"c ""d"",\n\ne",0.3\n1,,0.4\n0,f,0.6\n',
+    "an inch mark": 'y_true,note,y_score\n1,5" disk,0.8\n0,a,0.3\n1,3" disk,0.4\n0,b,0.6\n',
+    "a duplicate header that is not used": "y_true,y_score,x,x\n1,0.8,,\n0,0.3,,\n1,0.4,,\n0,0.6,a,b\n",
+    "percentages": "y_true,y_score\n1,80%\n0,30 %\n1,40.0%\n0,0.6\n",
+    "E-notation": "y_true,y_score\n1.000000e+00,8E-1\n0.000000e+00,3.0e-01\n1,.4\n0,+0.6\n",
+    "booleans": "y_true,y_score\nTRUE,0.8\nfalse,0.3\n1.0,0.4\nNo,0.6\n",
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_file_as_people_save_it_reads_as_the_clean_one(file, form):
+    seen = load(file(FORMS[form]))
+    assert (seen.truth, seen.scores()) == (["1", "0", "1", "0"], [0.8, 0.3, 0.4, 0.6])
+    assert seen.source.dropped == {}
+
+
+@pytest.mark.parametrize("name", ["in.csv.gz", "IN.CSV.GZ", "no extension"])
+def test_gzip(file, name):
+    assert load(file(gzip.compress(CLEAN.encode()), name)).content == load(file(CLEAN)).content
+
+
+def test_a_truncated_gzip_is_refused(file):
+    assert "in.csv.gz cannot be read" in refusal(file(gzip.compress(CLEAN.encode())[:-12], "in.csv.gz"))
+
+
+@pytest.mark.parametrize("encoding", ["cp932", "utf-16", "utf-16-le", "utf-16-be", "euc-jp"])
+def test_another_encoding_is_read_when_named_and_never_guessed(file, encoding):
+    path = file("y_true,y_pred\r\n犬,犬\r\n猫,鳥\r\n", encoding=encoding)
+    assert load(path, encoding=encoding).predicted() == ["犬", "鳥"]
+    assert not lacking(refusal(path), "in.csv", "--encoding")
+
+
+def test_a_late_undecodable_byte_in_an_unused_column_is_refused(file):
+    assert "--encoding" in refusal(file(b"y_true,y_score,note\n" + b"1,0.8,a\n" * 9000 + b"0,0.3,caf\xe9\n"))
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "base64", ""])
+def test_an_unknown_encoding_is_refused(file, encoding):
+    assert "--encoding" in refusal(file(CLEAN), encoding=encoding)
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("y_true,y_score\n1,0.8\n0,oops\n", 3),
+        ("Title\n\ny_true,y_score\n1,0.8\n\n,\n0,oops\n", 7),
+        ("y_true,y_score\r1,0.8\r\r0,oops\r", 4),
+        ('y_true,y_score,note\n1,0.8,"a\nb\nc"\n0,oops,d\n', 5),
+        ('y_true,y_score,note\n1,0.8,5" disk\n\n1,0.8,"a\nb"\n0,oops,d\n', 6),
+        ("y_true,y_score,note\n" + '1,0.8,"a\nb"\n' * 200 + "0,oops,\n", 402),
+    ],
+)
+def test_an_unreadable_cell_is_named_by_the_line_that_an_editor_shows(file, text, line):
+    assert f"in.csv, line {line}, column 'y_score': 'oops' is not a number" in refusal(file(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("y_true,y_score,note\n1,0.8,a\n0,0,3,b\n", ["line 3", "too many fields"]),
+        ("y_true,y_score\n1,0,8\n0,0,3\n", ["line 2", "too many fields"]),
+        ("y_true,y_score,\n1,0.8,\n0,0,3\n", ["line 3", "too many fields"]),
+        ("y_true,y_score\n" + "1,0.8\n" * 500 + "0,0,3", ["line 502", "too many fields"]),
+        ('y_true,y_score,note\n1,0.8,"open\n0,0.3,b\n', ["line 2", "quotation mark"]),
+        ('y_true,y_score,note\n1,0.8,"open\n0,0.3,b\n1,0.3,"c\n0,0.1,d\n', ["line 2", "quotation mark"]),
+        ("y_true,y_score,y_score\n1,0.8,0.1\n", ["duplicate header", "y_score"]),
+        ("id,y_true,y_pred\na,1.5,2\nb,2.5,3\nc,1,1\nTotal,5,6\n", ["line 5", "totals"]),
+        ("y_true,y_score\n", ["no usable rows"]),
+        ("y_true,y_score\n1,\n,0.3\n", ["no usable rows", "missing prediction", "missing truth"]),
+        ("", ["empty"]),
+        ("\n , \n", ["empty"]),
+        ("1,0.8\n0,0.3\n", ["--truth"]),
+    ],
+)
+def test_a_broken_file_is_refused_by_name(file, text, words):
+    assert not lacking(refusal(file(text)), "in.csv", *words)
+
+
+def test_a_short_row_is_counted_as_missing(file):
+    assert load(file(CLEAN + "1\n")).source.dropped == {"missing_prediction": 1}
+
+
+def test_a_row_with_only_an_unused_cell_is_still_a_row(file):
+    assert load(file("y_true,y_score,id\n1,0.8,a\n,,b\n,,\n")).source.dropped == {"missing_truth": 1}
+
+
+def test_named_columns_find_the_header_under_a_title(file):
+    seen = load(file("Report,March\nill,risk\n1,0.8\n0,0.3\n"), truth="ILL", score="Risk")
+    assert seen.scores() == [0.8, 0.3]
+
+
+def test_a_label_that_is_a_conventional_name_is_no_header(file):
+    seen = load(file("y_true,y_pred\nlabel,score\ntarget,label\nscore,score\n"))
+    assert seen.truth == ["label", "target", "score"]
+
+
+def test_limits_on_width_and_line_length(file, monkeypatch):
+    monkeypatch.setattr(limits, "COLUMNS", 5)
+    assert "the limit is 5" in refusal(file("y_true,y_score,a,b,c,d\n1,0.5,,,,\n"))
+    monkeypatch.setattr(limits, "LINE_BYTES", 20_000)
+    assert "line of over 20,000 bytes" in refusal(file("y_true,y_score\n1," + "9" * 50_000))
