@@ -1,6 +1,9 @@
 """Loose values from flags, TOML or Python become checked Options, or one clear error."""
 
+import contextlib
+import datetime
 import os
+import re
 import typing
 from collections.abc import Mapping
 from dataclasses import Field, fields
@@ -47,6 +50,8 @@ def _checked(field: Field[Any], value: Any) -> Any:
 def _shaped(field: Field[Any], value: Any) -> Any:
     """Accept what people naturally write: one item for a list, a Path or a bool for text."""
     container = typing.get_origin(field.type)
+    if isinstance(value, str) and datetime.date in typing.get_args(field.type):
+        return _date(field, value)
     items = list(value) if isinstance(value, list | tuple) else [value]
     if container is dict:
         if isinstance(value, Mapping):
@@ -60,9 +65,19 @@ def _shaped(field: Field[Any], value: Any) -> Any:
     return [_plain(field, item) for item in items]
 
 
+def _date(field: Field[Any], text: str) -> datetime.date:
+    """Only with the year first: 01/05/2026 is January to some and May to others."""
+    for spelling in ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d"):
+        with contextlib.suppress(ValueError):
+            return datetime.datetime.strptime(text.strip(), spelling).date()
+    raise InputError(f"{flag(field.name)} cannot be {text!r}. Write the year first, as in 2026-01-31.")
+
+
 def _plain(field: Field[Any], value: Any) -> Any:
     if isinstance(value, os.PathLike):
         return os.fspath(value)
+    if isinstance(value, str) and re.search("[\ud800-\udfff]", value):  # how Python passes on bad bytes
+        raise InputError(f"{flag(field.name)} is not valid UTF-8: {value!r}.")
     if type(value).__module__ == "numpy" and not value.shape:
         value = value.item()
     if isinstance(value, bool) and field.type is not bool:

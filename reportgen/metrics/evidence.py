@@ -14,7 +14,7 @@ from reportgen.metrics.regression import Errors
 from reportgen.metrics.scores import ClassRankings
 from reportgen.result.measures import Metric
 from reportgen.tallies.influence import Table, tally_influence
-from reportgen.tallies.rows import Floats, Indexes, ModelPlan, Plan, Rows
+from reportgen.tallies.rows import Floats, ModelPlan, Plan, Rows
 from reportgen.tallies.scales import Scale, Scales
 from reportgen.tallies.tally import ModelTally, PairTally, Tally
 
@@ -96,15 +96,15 @@ class Evidence:
         return {name: declared[name].describe(found, imbalance) for name, found in self.estimates.items()}
 
     def influence_table(self) -> Table | None:
-        if not self.by_class or self.scale is None:
+        if not self.by_class or self.tally.ranked is None:
             return None
-        keys: list[Indexes] = []
-        values: list[Floats] = []
+        values = []
         for index, column in enumerate(self.columns):
-            first = 2 * (column.bins + self.scale.offsets[index])
-            keys += [first, first + 1]
-            values += column.influences() if index in self.by_class else [np.zeros(2 * len(first))]
-        return np.concatenate(keys), np.concatenate(values) / len(self.by_class)
+            # In the order of the keys: by score, and the negatives first.
+            occurs = np.column_stack([column.negative.rows > 0, column.positive.rows > 0])
+            influences = np.column_stack(column.influences()) if index in self.by_class else 0.0 * occurs
+            values.append(influences[occurs] / len(self.by_class))
+        return self.tally.ranked.used()[0], np.concatenate(values)
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,10 @@ class Side:
 
 @dataclass(frozen=True)
 class Ranking:
-    """The bins that hold any row, by ascending score. Tied scores share a bin, so they move together."""
+    """The bins that hold any row, by ascending score. Tied scores share a bin, so they move together.
+
+    Every slice has one, of up to a million bins, so only what is slow to work out is cached.
+    """
 
     grid: Grid
     bins: Indexes
@@ -63,11 +66,11 @@ class Ranking:
             grid, bins[first], Side(*three_lines(table[:, :count])), Side(*three_lines(table[:, count:]))
         )
 
-    @cached_property
+    @property
     def scores(self) -> Floats:
         return self.grid.edges[self.bins]
 
-    @cached_property
+    @property
     def weight(self) -> Floats:
         return self.positive.weight + self.negative.weight
 
@@ -79,7 +82,7 @@ class Ranking:
     def has_both_classes(self) -> bool:
         return bool(self.positive.total and self.negative.total)
 
-    @cached_property
+    @property
     def outscored(self) -> Floats:
         """The share of negatives that a positive at each score beats, ties counting half."""
         return 1 - (self.negative.flagged - self.negative.weight / 2) / self.negative.total

@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.tallies.rows import Floats, Indexes
+from reportgen.tallies.search import Search
 from reportgen.tallies.sketch import Sketch
 from reportgen.tallies.sums import Extremes
 
@@ -31,12 +33,12 @@ class Grid:
             values = np.unique(values[(extremes.lowest <= values) & (values <= extremes.highest)])
         return cls(values, np.full(len(values), complete), extremes)
 
+    @cached_property
+    def _search(self) -> Search:
+        return Search.of(self.edges)
+
     def bins(self, scores: Floats) -> Indexes:
-        # Searching in ascending order stays in the cache: three times faster, the sort included.
-        order = scores.argsort()
-        bins = np.empty(len(scores), np.int64)
-        bins[order] = self.edges[1:].searchsorted(scores[order], side="right")
-        return bins
+        return self._search.bins(scores)
 
     def refined(self, crowded: NDArray[np.bool_], sketch: Sketch) -> Self:
         """The grid with more edges, from a sketch of the scores in its crowded bins."""

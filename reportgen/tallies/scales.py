@@ -44,7 +44,10 @@ class Scale:
         return 2 * int(self.offsets[-1])
 
     def bins(self, values: Floats) -> Indexes:
-        return np.stack([grid.bins(line) for grid, line in zip(self.grids, values, strict=True)])
+        bins = np.empty(values.shape, np.int32)
+        for index, grid in enumerate(self.grids):
+            bins[index] = grid.bins(values[index])
+        return bins
 
     def keys(self, bins: Indexes, outcomes: NDArray[np.bool_]) -> Indexes:
         keys = bins + self.offsets[:-1, np.newaxis]

@@ -17,8 +17,10 @@ def test_values_are_taken_as_people_write_them():
             "out": Path("there"),
             "priority": "Recall",
             "threshold": None,
+            "as_of": "2026/1/5",
         }
     )
+    assert options.as_of.isoformat() == "2026-01-05"
     assert (options.score, options.positive, options.format) == (("p",), "1", ("html", "pdf"))
     assert (options.class_names, options.out, options.priority) == ({"True": "fraud"}, "there", "recall")
 
@@ -33,6 +35,8 @@ def test_values_are_taken_as_people_write_them():
         ({"format": []}, "--format needs"),
         ({"min_recall": 80}, "--min-recall cannot be 80"),
         ({"threshold": float("nan")}, "--threshold cannot be nan"),
+        ({"as_of": "01/05/2026"}, "Write the year first"),
+        ({"title": "\udcff"}, "not valid UTF-8"),
         ({"cost_fp": 1}, "--cost-fp needs --cost-fn"),
         ({"cost_fp": 0, "cost_fn": 0}, "cannot both be 0"),
         ({"truth_file": "truth.csv"}, "--truth-file needs --id"),

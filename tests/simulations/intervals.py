@@ -26,7 +26,7 @@ FAMILIES = {
     "Median error": "median_absolute_error",
     "Bias": "bias",
     "Differences in AUC": "-roc_auc -macro_roc_auc",
-    "Differences from labels": "-accuracy -balanced_accuracy -recall -precision -f1 -macro_precision -macro_f1",
+    "Differences in counts": "-accuracy -balanced_accuracy -recall -precision -f1 -macro_precision -macro_f1",
     "Differences in losses and errors": "-log_loss -brier -rmse -mae",
 }
 """Metrics that share a method. A minus marks the difference between two models."""
