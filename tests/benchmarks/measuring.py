@@ -1,0 +1,56 @@
+"""Time and peak memory of whole processes. This module stays light: a child inherits its parent's peak."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+SCRATCH = Path(".bench")
+REPORTGEN = [str(Path(sys.executable).with_name("reportgen"))]
+_NO_TELEMETRY = {"DO_NOT_TRACK": "1"}
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+    def __str__(self):
+        return f"{self.seconds:.1f} s, {self.megabytes:,.0f} MB"
+
+
+def medians(works, repeats):
+    """By title, the median cost of each list of command lines. They take turns, so drift hits all alike."""
+    costs = {title: [] for title in works}
+    for _ in range(repeats):
+        for title, lines in works.items():
+            seconds, peaks = zip(*map(_cost, lines), strict=True)
+            costs[title].append((sum(seconds), max(peaks)))
+    return {title: Cost(*map(statistics.median, zip(*runs, strict=True))) for title, runs in costs.items()}
+
+
+def _cost(words):
+    start = time.perf_counter()
+    with subprocess.Popen(
+        list(map(str, words)), stdout=subprocess.DEVNULL, env=os.environ | _NO_TELEMETRY
+    ) as child:
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise SystemExit(f"This failed: {words}")
+    return time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def data_file(kind, rows, suffix):
+    """Made on first use, and kept."""
+    path = SCRATCH / f"{kind}-{rows}.{suffix}"
+    if not path.exists():
+        SCRATCH.mkdir(exist_ok=True)
+        subprocess.run([sys.executable, "-m", "tests.benchmarks.data", kind, str(rows), path], check=True)
+    return path
+
+
+def evaluating(*words):
+    """One `reportgen evaluate`, as a work for `medians`."""
+    return [[*REPORTGEN, "evaluate", *words, "--out", SCRATCH / "report"]]
