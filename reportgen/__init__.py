@@ -53,7 +53,7 @@ def run(
     *,
     only: str | Iterable[str] = (),
     jobs: int | None = None,
-    deliver: bool = True,
+    no_deliver: bool = False,
     **options: Any,
 ) -> "Batch":
     """Run a config's evaluations, record them in the history, and write the index.
@@ -64,7 +64,7 @@ def run(
     from reportgen.batch.run import run_config
 
     names = [only] if isinstance(only, str) else list(only)
-    batch = run_config(Path(config), options, only=names, jobs=jobs, deliver=deliver)
+    batch = run_config(Path(config), options, only=names, jobs=jobs, deliver=not no_deliver)
     _warn(f"{outcome.name}: {text}" for outcome in batch.outcomes for text in outcome.problems)
     return batch
 

@@ -8,6 +8,7 @@ from typing import Any
 from reportgen import rendering
 from reportgen.batch.outcome import Outcome
 from reportgen.config import Options
+from reportgen.config.names import typed_path
 from reportgen.config.validation import parse_options
 from reportgen.errors import InputError, suggestion
 from reportgen.progress import Progress, silent
@@ -44,7 +45,7 @@ def render_again(source: Any, values: Mapping[str, Any], progress: Progress = si
     options = parse_options(values)
     rendering.check_options(options)
     result, path = _opened(source)
-    folder = Path(options.out).expanduser() if options.out else _beside(path)
+    folder = typed_path(options.out) if options.out else _beside(path)
     language = options.language if values.get("language") else None
     files, warnings = make_documents(result, options, progress, language)
     paths = tuple(folder / name for name in files)
@@ -63,7 +64,7 @@ def _opened(source: Any) -> tuple[Result, Path | None]:
         return source, None
     if not isinstance(source, str | os.PathLike):
         return result_from_dict(source), None
-    path = Path(source).expanduser()
+    path = typed_path(source)
     path = path / RESULT_FILE if path.is_dir() else path
     return read_result(path), path
 

@@ -1,6 +1,7 @@
 """The index of a config's output folder, built from what is there rather than from one run's memory."""
 
 import datetime
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,17 +18,21 @@ from reportgen.result.report import Result
 from reportgen.result.stored import RESULT_FILE, read_result
 
 
-def write_index(config: Config) -> Path:
+def write_index(config: Config, failures: Sequence[Entry] = ()) -> Path:
     """List every evaluation that has run, including those that --only left out this time."""
     history, path = History(config.out), config.out / "index.html"
     with writing_in(config.out):
-        latest = [
-            entry for evaluation in config.evaluations for entry in history.entries(evaluation.name, last=1)
-        ]
+        latest = [entry for own in config.evaluations if (entry := _latest(own.name, history, failures))]
         date = max((entry.date for entry in latest), default=config.date)
         entries = [_index_entry(entry, history, date) for entry in latest]
         replace_file(path, rendering.index_page(entries, date, config.language).encode())
     return path
+
+
+def _latest(name: str, history: History, failures: Sequence[Entry]) -> Entry | None:
+    """This run's failures count even if the history could not take them."""
+    entries = [*(entry for entry in failures if entry.name == name), *history.entries(name, last=1)]
+    return max(entries, key=lambda entry: entry.date, default=None)
 
 
 def _index_entry(latest: Entry, history: History, date: datetime.date) -> IndexEntry:

@@ -30,7 +30,7 @@ def produce(evaluation: Evaluation, out: Path, progress: Progress) -> Outcome:
 
 
 def _produce(evaluation: Evaluation, out: Path, progress: Progress) -> Outcome:
-    from reportgen.evaluation import evaluate_data  # a batch's own process need not load Polars
+    from reportgen.evaluation import evaluate_data  # the process that hands out work needs no Polars
 
     name, options = evaluation.name, evaluation.options
     folder, history = out / name, History(out)
@@ -44,6 +44,9 @@ def _produce(evaluation: Evaluation, out: Path, progress: Progress) -> Outcome:
     with archiving(folder, result, files, newest=newest):
         history.record(name, run, to_deliver=wants_message(options, run))
     if options.keep_days:
-        prune(folder, result.date, options.keep_days)
+        try:
+            prune(folder, result.date, options.keep_days)
+        except OSError as error:
+            warnings += (f"Old documents could not be deleted: {error}.",)
     shown = folder if newest else dated_folder(folder, result.date)
     return Outcome(name, result, tuple(shown / file for file in files), warnings)

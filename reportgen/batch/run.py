@@ -1,24 +1,22 @@
 """All the evaluations of a config."""
 
 import datetime
-import os
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from reportgen import rendering
+from reportgen.batch.failures import failure_entry
 from reportgen.batch.index import write_index
 from reportgen.batch.outcome import Outcome, Status, overall
-from reportgen.batch.sending import deliver as deliver_entry
-from reportgen.batch.sending import wants_message
+from reportgen.batch.sending import send_entry
 from reportgen.batch.workers import BatchProgress, produce_all
 from reportgen.config.file import Config, Evaluation, faults_in, read_config
 from reportgen.errors import InputError
 from reportgen.findings.gates import parse_gates
 from reportgen.publishing.delivery import addresses
-from reportgen.publishing.history import Entry, History
+from reportgen.publishing.history import History
 from reportgen.result.report import Result
 
 
@@ -84,7 +82,8 @@ def run_config(
     for outcome in produce_all(list(evaluations.values()), config.out, jobs, progress):
         outcomes[outcome.name] = _concluded(outcome, evaluations[outcome.name], config, progress)
         finished(outcomes[outcome.name])
-    return Batch(tuple(outcomes[name] for name in evaluations), config.date, write_index(config))
+    failures = [failure_entry(o.error, evaluations[o.name], config) for o in outcomes.values() if o.error]
+    return Batch(tuple(outcomes[name] for name in evaluations), config.date, write_index(config, failures))
 
 
 def _prepare(out: Path) -> None:
@@ -97,36 +96,20 @@ def _prepare(out: Path) -> None:
 
 def _concluded(outcome: Outcome, evaluation: Evaluation, config: Config, progress: BatchProgress) -> Outcome:
     """Record a failure, and send whatever message is owed."""
-    history, name, date = History(config.out), evaluation.name, evaluation.date
+    history = History(config.out)
+    entry = failure_entry(outcome.error, evaluation, config) if outcome.error else None
+    if entry:
+        try:
+            history.record_failure(entry)
+        except InputError as error:
+            outcome = replace(outcome, warnings=(*outcome.warnings, f"The failure was not recorded. {error}"))
+    if not evaluation.options.deliver:
+        return outcome
     try:
-        if outcome.error is None:
-            entry = history.entry(name, date)
-        else:
-            error, owed = _without_folders(outcome.error, config), wants_message(evaluation.options, None)
-            # Made first, because a full disk that stops the record must not stop the message too.
-            entry = Entry(name, date, None, error, () if owed else None, None)
-            outcome = _recorded(outcome, entry, history)
+        entry = entry or history.entry(evaluation.name, evaluation.date)
         if entry is None or entry.delivered is None:
             return outcome
-        progress(name, "sending", 0, None)
-        return deliver_entry(outcome, evaluation, config.out, entry)
-    except Exception as error:
-        return replace(outcome, delivery_error=Outcome.failure(name, error).error)
-
-
-def _recorded(outcome: Outcome, entry: Entry, history: History) -> Outcome:
-    try:
-        history.record_failure(
-            entry.name, entry.date, entry.error or "", to_deliver=entry.delivered is not None
-        )
-    except InputError as error:
-        return replace(outcome, warnings=(*outcome.warnings, f"The failure was not recorded. {error}"))
-    return outcome
-
-
-def _without_folders(message: str, config: Config) -> str:
-    """The index and the mail are shared, and must not show where things lie on this machine."""
-    for folder in (config.path.parent.absolute(), config.out.absolute().parent, Path.home()):
-        if folder != folder.parent:
-            message = message.replace(f"{folder}{os.sep}", "")
-    return re.sub(r"""(?<![^\s'"(])/(?:[^\s/'"]+/)+""", "…/", message)
+        progress(evaluation.name, "sending", 0, None)
+        return send_entry(outcome, evaluation, config.out, entry)
+    except Exception as error:  # whatever stops this message, the rest of the batch goes on
+        return replace(outcome, delivery_error=Outcome.failure(evaluation.name, error).error)

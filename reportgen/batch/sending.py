@@ -28,7 +28,7 @@ def wants_message(options: Options, run: Run | None) -> bool:
     return bool(options.deliver) and (options.deliver_when == "always" or run is None or _is_trouble(run))
 
 
-def deliver(outcome: Outcome, evaluation: Evaluation, out: Path, entry: Entry) -> Outcome:
+def send_entry(outcome: Outcome, evaluation: Evaluation, out: Path, entry: Entry) -> Outcome:
     """Send the entry's message to each address that has not had it, and note what is still owed."""
     reached, sent, faults = list(entry.delivered or ()), [], []
     message = _message(entry, evaluation, out)
@@ -65,7 +65,7 @@ def send_again(
         try:
             with writing_in(config.out / evaluation.name):
                 for entry in _wanted(history, evaluation.name, again, date):
-                    yield deliver(Outcome(f"{entry.name} {entry.date}"), evaluation, config.out, entry)
+                    yield send_entry(Outcome(f"{entry.name} {entry.date}"), evaluation, config.out, entry)
         except InputError as error:
             yield Outcome.failure(evaluation.name, error)
 

@@ -12,7 +12,7 @@ from reportgen.batch.documents import make_documents
 from reportgen.batch.outcome import Outcome
 from reportgen.config import Options
 from reportgen.config.dates import with_date
-from reportgen.config.names import check_folder_name, name_for
+from reportgen.config.names import check_folder_name, name_for, typed_path
 from reportgen.config.operating import NightlyOptions
 from reportgen.config.validation import parse_options
 from reportgen.errors import InputError
@@ -65,14 +65,16 @@ def _settled(values: Mapping[str, Any], paths: list[str]) -> Options:
 def _folder(options: Options, reports: Path | None, paths: list[str]) -> Path | None:
     """Where to write, having checked before the long work that nothing there would be lost."""
     if options.out:
-        folder = Path(options.out).expanduser()
+        folder = typed_path(options.out)
     elif reports and options.name:
         check_folder_name(options.name)
         folder = reports / options.name
     else:
         return None
-    if folder.is_file():
-        raise InputError(f"--out names a folder, but {folder} is a file.")
+    nearest = next(place for place in (folder, *folder.parents) if os.path.lexists(place))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        fault = "is a file" if nearest.is_file() else "is no folder that you may write in"
+        raise InputError(f"Cannot write in {folder}: {nearest} {fault}. Choose another --out.")
     outputs = {os.path.realpath(folder / name) for name in DOCUMENTS}
     for path in filter(None, (*paths, options.truth_file)):
         if os.path.realpath(path) in outputs:

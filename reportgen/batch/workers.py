@@ -106,7 +106,7 @@ def _start() -> "subprocess.Popen[bytes]":
         [sys.executable, "-P", "-m", __name__],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(str(folder) for folder in sys.path if folder)},
     )
 
 

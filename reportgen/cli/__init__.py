@@ -31,7 +31,7 @@ def execute(words: Sequence[str]) -> int:
     try:
         return _dispatch(words)
     except KeyboardInterrupt:
-        say("Interrupted. Earlier reports are as they were.", problem=True)
+        say("Interrupted.", problem=True)
         return 128 + signal.SIGINT
     except SystemExit:  # argparse has printed a command's help
         return Status.DONE

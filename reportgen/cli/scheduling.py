@@ -5,6 +5,7 @@ from pathlib import Path
 
 from reportgen.batch.run import checked_config
 from reportgen.cli.messages import say
+from reportgen.config.names import typed_path
 from reportgen.errors import InputError
 from reportgen.publishing import crontab
 from reportgen.publishing.delivery import addresses
@@ -41,7 +42,10 @@ def show_job(job: Job, kind: str, into: Path | None, *, install: bool) -> None:
         say(f"Start it with: systemctl --user enable --now {job_name(job.config)}.timer", problem=True)
         say("To run while you are logged out: loginctl enable-linger", problem=True)
     else:
-        _show_files(github_workflow(job), into, ".github/workflows")
+        workflow = github_workflow(job)
+        _show_files(workflow, into, ".github/workflows")
+        if any("vars.REPORTGEN_SOURCE" in text for text in workflow.values()):
+            say("Set the repository's variable REPORTGEN_SOURCE to git+URL of reportgen.", problem=True)
     names = ", ".join(job.variables)
     if names and kind == "github":
         say(f"Add {names} to the repository's secrets.", problem=True)
@@ -60,7 +64,7 @@ def remove_job(config_path: Path) -> None:
 
 def _absolute(path: Path) -> Path:
     """A config that is a link keeps its own folder, since its paths are relative to that."""
-    return path.expanduser().parent.resolve() / path.name
+    return typed_path(path).parent.resolve() / path.name
 
 
 def _show_cron(job: Job, install: bool) -> None:

@@ -2,7 +2,6 @@
 
 import datetime
 import glob
-import os
 import re
 import tomllib
 import unicodedata
@@ -15,7 +14,7 @@ from typing import Any
 from reportgen.config import Options
 from reportgen.config.dates import with_date
 from reportgen.config.declaration import flag
-from reportgen.config.names import check_folder_name, name_for
+from reportgen.config.names import check_folder_name, name_for, typed_path
 from reportgen.config.validation import parse_options
 from reportgen.errors import InputError, suggestion
 
@@ -52,7 +51,7 @@ class Config:
 
 def read_config(path: Path, overrides: Mapping[str, Any] | None = None) -> Config:
     """Read and check a whole config. `overrides` replace its values, with paths from the current folder."""
-    path = path.expanduser()
+    path = typed_path(path)
     overrides = {key: value for key, value in (overrides or {}).items() if value is not None}
     given = parse_options(overrides)
     defaults = _toml(path)
@@ -140,8 +139,8 @@ def _evaluation(
 def _located(path: str, folder: Path) -> str:
     if "://" in path:
         return path
-    own = os.path.expanduser(path)  # noqa: PTH111 - Path.expanduser raises on a file named "~draft.csv"
-    if glob.has_magic(own) and not (folder / own).exists():
+    own = typed_path(path)
+    if glob.has_magic(path) and not (folder / own).exists():
         folder = Path(glob.escape(str(folder)))  # brackets in the config's own folder are no pattern
     return str(folder / own)
 

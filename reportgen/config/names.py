@@ -1,8 +1,9 @@
-"""An evaluation's name is also its folder's."""
+"""Names of evaluations, which are also their folders', and paths as users type them."""
 
+import os
 import re
 import unicodedata
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from reportgen.errors import InputError
 
@@ -27,6 +28,11 @@ def check_folder_name(name: str) -> None:
     else:
         return
     raise InputError(f"The name {name!r} {fault}, so it cannot name a folder. A title may be any text.")
+
+
+def typed_path(path: str | os.PathLike[str]) -> Path:
+    """With ~ expanded, as a shell would."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path.expanduser raises on "~draft.csv"
 
 
 def name_for(path: str) -> str:

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from reportgen.publishing.folder import publishing, withdraw
+from reportgen.publishing.lock import remove_if_empty
 from reportgen.result.report import Result
 from reportgen.result.stored import RESULT_FILE, result_bytes
 
@@ -22,11 +23,12 @@ def archiving(folder: Path, result: Result, files: Mapping[str, bytes], *, newes
 
     The dated folder always gets the result, from which the rest can be rendered or sent again.
     """
+    dated = dated_folder(folder, result.date)
     with ExitStack() as stack:
+        stack.callback(remove_if_empty, dated)
         if newest:
             stack.enter_context(publishing(folder, result, files))
-        dated = {**files, RESULT_FILE: result_bytes(result)}
-        stack.enter_context(publishing(dated_folder(folder, result.date), result, dated))
+        stack.enter_context(publishing(dated, result, {**files, RESULT_FILE: result_bytes(result)}))
         yield
 
 

@@ -2,9 +2,10 @@
 
 import hashlib
 from collections.abc import Mapping
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from pathlib import Path
 
+from reportgen.publishing.lock import remove_if_empty
 from reportgen.publishing.swap import settle, swapping
 from reportgen.result.report import Result
 from reportgen.result.stored import RESULT_FILE, refuse_newer, result_bytes
@@ -44,8 +45,7 @@ def withdraw(folder: Path) -> None:
     settle(folder)
     for name in (*_written(folder), _MANIFEST):
         (folder / name).unlink(missing_ok=True)
-    with suppress(OSError):
-        folder.rmdir()
+    remove_if_empty(folder)
 
 
 def _digest(result: Result) -> str:

@@ -113,12 +113,12 @@ class History:
             ],
         )
 
-    def record_failure(self, name: str, date: datetime.date, error: str, *, to_deliver: bool = False) -> None:
+    def record_failure(self, entry: Entry) -> None:
         """Note the error, and keep whatever an earlier run of that date recorded."""
         self._write(
             """INSERT INTO runs (name, date, error, delivered) VALUES (?, ?, ?, ?) ON CONFLICT (name, date)
                DO UPDATE SET error = excluded.error, delivered = excluded.delivered, delivery_error = NULL""",
-            [name, date.isoformat(), error, _owed(to_deliver)],
+            [entry.name, entry.date.isoformat(), entry.error, _owed(entry.delivered is not None)],
         )
 
     def record_delivery(

@@ -27,11 +27,15 @@ def writing_in(folder: Path, progress: Progress = silent) -> Iterator[None]:
             (folder / _LOCK).unlink(missing_ok=True)
             os.close(descriptor)
             if not existed:
-                with suppress(OSError):
-                    folder.rmdir()  # succeeds only if nothing was written
+                remove_if_empty(folder)
     except OSError as error:
         cause = "it is a file, not a folder" if folder.is_file() else error.strerror or str(error)
         raise InputError(f"Cannot write in {folder}: {cause}.") from error
+
+
+def remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
 
 
 def _acquire(path: Path, progress: Progress) -> int:

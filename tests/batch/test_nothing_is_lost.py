@@ -111,6 +111,16 @@ def test_out_of_space_leaves_the_report_and_history_whole(tmp_path, config, full
     assert recorded(out) == [1001, 1002]
 
 
+def test_a_failure_that_the_history_cannot_take_is_still_on_the_index(tmp_path, config, monkeypatch):
+    def refuse(*_):
+        raise reportgen.InputError("The database is full")
+
+    monkeypatch.setattr(History, "_write", refuse)
+    with pytest.warns(UserWarning, match="The database is full"):
+        batch = reportgen.run(config, as_of="2020-01-02")
+    assert "The database is full" in batch.index.read_text()
+
+
 def test_overlapping_runs_do_not_mix(tmp_path, config):
     rival = write_config(tmp_path / "rival", format="md,json", out="../reports")
     write_scores(tmp_path / "rival/in/2020-01-02.csv", rows=3000)

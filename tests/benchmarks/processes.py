@@ -21,5 +21,5 @@ def medians(works, repeats):
 def _seconds(lines):
     start = time.perf_counter()
     for words in lines:
-        subprocess.run([*COMMAND, *map(str, words)], check=True, capture_output=True)
+        subprocess.run([*COMMAND, *map(str, words)], check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - start

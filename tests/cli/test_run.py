@@ -114,6 +114,13 @@ def test_a_missing_input_is_loud_and_the_old_documents_are_marked(cli, night, tm
     assert (index_entries["fraud"].old, index_entries["fraud"].error) == (False, None)
 
 
+def test_the_index_shows_no_folder_of_this_machine(cli, tmp_path, index_entries):
+    write_config(tmp_path / "config", {"data": str(tmp_path / "shared drive/absent.csv")})
+    assert "shared drive" in cli("run", "config/reportgen.toml").err
+    assert "absent.csv" in index_entries["absent"].error
+    assert "/" not in index_entries["absent"].error
+
+
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_batch_goes_on_and_exits_with_the_lowest_status(cli, tmp_path, index_entries, jobs):
     write_scores(tmp_path / "good.csv")

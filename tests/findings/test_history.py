@@ -5,6 +5,8 @@ from functools import cache
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from reportgen.findings.history import apply_history
 from reportgen.publishing.history import History
@@ -147,3 +149,22 @@ def test_a_class_that_vanishes_is_named():
     findings = apply_history(classes(3), Past(runs=[Run.of(classes(4))])).findings
     (evidence,) = (finding.evidence for finding in findings if finding.code == "target_shift")
     assert evidence == {"label": "3", "value": 0, "usual": 0.25, "runs": 1}
+
+
+def small_night(task):
+    """A few rows, often with one class, no error or no variation."""
+    truths = st.sampled_from([0, 1, 1e150] if task == "regression" else range(2 if task == "binary" else 3))
+    outputs = st.sampled_from([0.0, 0.5, 1.0]) if task == "binary" else truths
+    pairs = st.lists(st.tuples(truths, outputs), min_size=1, max_size=6)
+    kind = float if task == "regression" else None
+    return pairs.map(
+        lambda rows: result_of(rows_of(task, *(np.array(c, kind) for c in zip(*rows, strict=True))))
+    )
+
+
+@pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
+@given(data=st.data())
+def test_any_nights_can_be_judged_and_a_repeated_one_is_no_change(task, data):
+    nights = data.draw(st.lists(small_night(task), min_size=2, max_size=5))
+    assert replay(nights)[0] == set()
+    assert replay([nights[0]] * 4) == [set()] * 4
