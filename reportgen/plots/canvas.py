@@ -4,12 +4,14 @@ Artists go straight onto the Figure: Axes and their Ticks would be most of a fig
 are written in the report's language anyway.
 """
 
+import contextlib
 import io
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import matplotlib
 import numpy as np
@@ -27,22 +29,34 @@ from numpy.typing import NDArray
 from reportgen.plots.axis import Axis
 from reportgen.plots.style import FONT_FAMILIES, FONT_SIZE, GRID, GUIDE, MUTED, Pen, ems
 
+Alignment = Literal["left", "center", "right"]
 Points = NDArray[np.float64]
 Box = tuple[float, float, float, float]
 """Left, bottom, right, top."""
 
-WIDTH, HEIGHT = 240, 168
+WIDTH, HEIGHT = 240, 160
 """Half a page wide, which is also about a phone's width."""
+
+
+@contextlib.contextmanager
+def own_settings() -> Iterator[None]:
+    """Draw within this, so that neither the caller's Matplotlib settings nor ours reach the other."""
+    drawing = ("figure.", "font.", "lines.", "patch.", "path.", "svg.", "text.")
+    settings = {key: value for key, value in matplotlib.rcParamsDefault.items() if key.startswith(drawing)}
+    with matplotlib.rc_context(settings | {"svg.fonttype": "none", "svg.hashsalt": "reportgen"}):
+        yield
 
 
 class Canvas:
     def __init__(self, height: float = HEIGHT) -> None:
-        self._figure = Figure(figsize=(WIDTH / 72, height / 72), dpi=72, frameon=False, layout="none")
+        self._figure = Figure(figsize=(WIDTH / 72, height / 72), dpi=72, frameon=False)
 
     def line(self, points: Points | Sequence[tuple[float, float]], pen: Pen) -> None:
         x, y = np.asarray(points).T
-        dashes = (0, pen.dashes) if pen.dashes else "-"
-        self._add(Line2D(x, y, color=pen.colour, linewidth=pen.width, linestyle=dashes))
+        line = Line2D(x, y, color=pen.colour, linewidth=pen.width)
+        if pen.dashes:
+            line.set_dashes(pen.dashes)
+        self._add(line)
 
     def segments(self, ends: Iterable[Box], pen: Pen) -> None:
         """Many separate lines as one path."""
@@ -62,13 +76,10 @@ class Canvas:
         face, edge = ("#ffffff", colour) if hollow else (colour, "#ffffff")
         self._add(Circle((x, y), radius - 0.6 * hollow, facecolor=face, edgecolor=edge, linewidth=0.9))
 
-    def text(self, x: float, y: float, text: str, colour: str = MUTED, align: str = "left") -> None:
+    def text(self, x: float, y: float, text: str, colour: str = MUTED, align: Alignment = "left") -> None:
         """One line of text, whose middle is at y."""
-        font = FontProperties(family=["DejaVu Sans"], size=FONT_SIZE, style="normal", weight="normal")
-        label = Text(
-            x, y - FONT_SIZE * 0.33, text, color=colour, fontproperties=font, horizontalalignment=align
-        )
-        label.set(parse_math=False, usetex=False)
+        label = Text(x, y - FONT_SIZE * 0.33, text, color=colour, horizontalalignment=align, parse_math=False)
+        label.set_fontproperties(FontProperties(family=["DejaVu Sans"], size=FONT_SIZE))
         if any(unicodedata.bidirectional(character) in ("R", "AL") for character in text):
             # WeasyPrint garbles right-to-left text in SVG; a path effect turns it into outlines.
             label.set_path_effects([Normal()])
@@ -79,8 +90,7 @@ class Canvas:
         with warnings.catch_warnings():
             # Text stays text and is set in the document's fonts; Matplotlib's font only measures it.
             warnings.filterwarnings("ignore", "Glyph .* missing from")
-            with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "reportgen"}):
-                FigureCanvasSVG(self._figure).print_svg(out)
+            FigureCanvasSVG(self._figure).print_svg(out)  # type: ignore[no-untyped-call]
         return _compact(out.getvalue())
 
     def _add(self, artist: Line2D | PathPatch | Circle | Text) -> None:
@@ -110,24 +120,22 @@ class Panel:
 def framed(x: Axis, y: Axis, height: float = HEIGHT) -> tuple[Canvas, Panel]:
     """A canvas with one panel, whose margins fit its tick labels."""
     canvas = Canvas(height)
-    panel = Panel(x, y, (left_margin(y), 26, WIDTH - 11, height - 19))
-    draw_y_axis(canvas, panel)
+    margin = max(ems(text) for _, text in y.ticks) * FONT_SIZE + 6
+    panel = Panel(x, y, (margin, 26 if x.title else 15, WIDTH - 11, height - (19 if y.title else 5)))
+    _draw_y_axis(canvas, panel)
     draw_x_axis(canvas, panel)
     return canvas, panel
 
 
-def left_margin(*axes: Axis) -> float:
-    return max((ems(text) for axis in axes for _, text in axis.ticks), default=0) * FONT_SIZE + 6
-
-
-def draw_y_axis(canvas: Canvas, panel: Panel) -> None:
+def _draw_y_axis(canvas: Canvas, panel: Panel) -> None:
     """The title lies level above the axis, which reads better than a turned one in any script."""
     left, bottom, right, top = panel.box
     canvas.segments([(left, panel.up(v), right, panel.up(v)) for v, _ in panel.y.ticks], Pen(GRID, width=0.6))
     canvas.line([(left, bottom), (right, bottom)], Pen(GUIDE, width=0.7))
     for value, text in panel.y.ticks:
         canvas.text(left - 4, panel.up(value), text, align="right")
-    canvas.text(0, top + 12, panel.y.title)
+    if panel.y.title:
+        canvas.text(0, top + 12, panel.y.title)
 
 
 def draw_x_axis(canvas: Canvas, panel: Panel) -> None:
@@ -141,7 +149,8 @@ def draw_x_axis(canvas: Canvas, panel: Panel) -> None:
         if middle - half >= free_from:
             canvas.text(middle, bottom - 8.5, text, align="center")
             free_from = middle + half + 4
-    canvas.text((left + right) / 2, bottom - 20, panel.x.title, align="center")
+    if panel.x.title:
+        canvas.text((left + right) / 2, bottom - 20, panel.x.title, align="center")
 
 
 def _compact(svg: str) -> str:

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from reportgen.plots.canvas import Box, Canvas, Points
+from reportgen.plots.canvas import Alignment, Box, Canvas, Points
 from reportgen.plots.style import FONT_SIZE, Pen, ems
 
 _DIRECTIONS = np.array([(1, 1), (1, -1), (-1, 1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1)])
+_ALIGNMENTS: dict[int, Alignment] = {-1: "right", 0: "center", 1: "left"}
 _GAPS = np.array([4, 13, 25, 40, 58])
 
 
@@ -49,8 +50,6 @@ class Labeller:
             self._canvas.line(leader, Pen(colour, width=0.5))
             self.avoid(along(leader, 6))
         side = int(direction[best, 0])
-        self._canvas.text(
-            corner[best, 0] + side, centre[best, 1], text, colour, ("center", "left", "right")[side]
-        )
+        self._canvas.text(corner[best, 0] + side, centre[best, 1], text, colour, _ALIGNMENTS[side])
         for rise in (-half[1], 0, half[1]):
             self.avoid(along(centre[best] + np.array([(-half[0], rise), (half[0], rise)]), 14))

@@ -8,7 +8,7 @@ from html import escape
 from reportgen.plots.axis import Axis
 from reportgen.plots.style import FONT_FAMILIES, GRID, GUIDE, INK, MUTED, ems
 
-_WIDTH, _MARGIN = 150, 11
+_WIDTH, _MARGIN = 116, 9
 
 
 @dataclass(frozen=True)
@@ -22,34 +22,34 @@ class Dot:
 
 def dots(axis: Axis, marks: Sequence[Dot | None], reference: float | None) -> str:
     """One dot and its range per line, against a dashed reference."""
-    height = 8 + 6 * len(marks)
+    height = 7 + 5 * len(marks)
     shapes = [_path(f"M{_MARGIN} {height / 2}H{_WIDTH - _MARGIN}", GRID, 0.6)]
     if reference is not None:
         shapes.append(_path(f"M{_x(axis, reference)} 0V{height}", GUIDE, 0.9, 'stroke-dasharray="2 1.5"'))
     for line, dot in enumerate(marks):
         if dot is None:
             continue
-        y = 7 + 6 * line
+        y = 6 + 5 * line
         if dot.low is not None and dot.high is not None:
             extent = f"M{_x(axis, dot.low)} {y}H{_x(axis, dot.high)}"
             shapes.append(_path(extent, dot.colour, 0.6 if dot.hollow else 1.4))
         fill = "#fff" if dot.hollow else dot.colour
         shapes.append(
-            f'<circle cx="{_x(axis, dot.value)}" cy="{y}" r="2.2" fill="{fill}" stroke="{dot.colour}"/>'
+            f'<circle cx="{_x(axis, dot.value)}" cy="{y}" r="1.9" fill="{fill}" stroke="{dot.colour}"/>'
         )
     return _svg(_WIDTH, height, shapes)
 
 
 def ruler(axis: Axis) -> str:
     """The scale above a column of `dots`."""
-    widest = max(ems(text) for _, text in axis.ticks) * 7.5 + 4
+    widest = max(ems(text) for _, text in axis.ticks) * 7 + 4
     stride = math.ceil(widest * (len(axis.ticks) - 1) / (_WIDTH - 2 * _MARGIN)) or 1
     shapes = []
     for value, text in axis.ticks[::stride]:
-        x, half = _x(axis, value), ems(text) * 3.75
+        x, half = _x(axis, value), ems(text) * 3.5
         shapes += [
             _path(f"M{x} 10V13", GUIDE, 0.6),
-            f'<text x="{min(max(x, half), _WIDTH - half):.1f}" y="8" text-anchor="middle" font-size="7.5" '
+            f'<text x="{min(max(x, half), _WIDTH - half):.1f}" y="8" text-anchor="middle" font-size="7" '
             f'font-family="{FONT_FAMILIES}" fill="{MUTED}">{escape(text)}</text>',
         ]
     return _svg(_WIDTH, 13, shapes)
@@ -58,7 +58,9 @@ def ruler(axis: Axis) -> str:
 def sparkline(dots: Sequence[Dot], colour: str) -> str:
     """A run of values, scaled to their ranges so that mere noise looks flat. The last is marked."""
     ends = [end for dot in dots for end in (dot.value, dot.low, dot.high) if end is not None]
-    low, span = min(ends), max(ends) - min(ends)
+    noise = (dots[-1].high or 0) - (dots[-1].low or 0)
+    span = max(max(ends) - min(ends), 3 * noise)
+    low = (min(ends) + max(ends) - span) / 2
     points = [
         (
             round(3 + 104 * i / (len(dots) - 1), 1),

@@ -1,7 +1,10 @@
 """A Result becomes documents. Matplotlib and WeasyPrint are imported only for those that need them."""
 
+import contextlib
 import datetime
-from collections.abc import Iterable, Sequence
+import gc
+import threading
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +15,9 @@ from reportgen.rendering.catalog import known_language
 from reportgen.result.index import IndexEntry
 from reportgen.result.presentation import presentation
 from reportgen.result.report import Result
+
+# Matplotlib's settings, WeasyPrint's log and the garbage collector belong to the whole process.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -47,20 +53,32 @@ def documents(
     result: Result, formats: Iterable[str], *, language: str | None = None, templates: Path | None = None
 ) -> Documents:
     """The files of these formats. The same Result always gives the same bytes."""
-    wanted = set(formats)
+    from reportgen.rendering.markdown import markdown
+    from reportgen.rendering.subject import subject_of
+
+    subject, wanted = subject_of(result, language), set(formats)
     files: dict[str, bytes] = {}
     warnings: list[str] = []
     if wanted & {"html", "pdf", "summary"}:
-        from reportgen.rendering.pages import pages
-        from reportgen.rendering.subject import subject_of
+        with _ONE_AT_A_TIME, _collector_paused():
+            from reportgen.rendering.pages import pages
 
-        files, warnings = pages(subject_of(result, language), wanted, templates)
+            files, warnings = pages(subject, wanted, templates)
     if "md" in wanted:
-        from reportgen.rendering.markdown import markdown
-        from reportgen.rendering.subject import subject_of
-
-        files["report.md"] = markdown(subject_of(result, language)).encode()
+        files["report.md"] = markdown(subject).encode()
     return Documents(files, warnings)
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Importing and laying out make a great many objects that all stay alive, so searching them is wasted."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def summary(result: Result, language: str | None = None) -> Summary:

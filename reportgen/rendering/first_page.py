@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from reportgen.plots.style import ems
 from reportgen.rendering import headline, story
 from reportgen.rendering.blocks import Block, Note, Pair, Table
-from reportgen.rendering.sections import classes, comparison, confusion, metrics, residuals, scores
+from reportgen.rendering.sections import classes, comparison, confusion, metrics, nightly, residuals, scores
 from reportgen.rendering.subject import Subject
 from reportgen.rendering.verdict import Verdict, verdict
 
@@ -32,6 +32,11 @@ class FirstPage:
     """Those for which there is no room."""
     pictures: Pair
     checks: dict[str, list[str]]
+
+    @property
+    def long_glosses(self) -> bool:
+        """Whether some tile's gloss takes two lines, so that all must."""
+        return any(ems(tile.gloss) > 11.5 for tile in self.tiles)
 
 
 def first_page(subject: Subject) -> FirstPage:
@@ -75,19 +80,12 @@ def _fitting(notes: list[Note], room: float) -> list[Note]:
 
 def _pictures(subject: Subject) -> list[Block]:
     model, task = subject.focus, subject.result.task
-    pictures: list[Block]
+    second = nightly.decline(subject) or (comparison.overview(subject) if subject.decisive else None)
     if task == "binary":
-        second = (
-            scores.trade_off(subject, model)
-            if model.precision_recall
-            else metrics.against_baseline(subject, model)
-        )
-        pictures = [confusion.four_outcomes(subject, model, plain=True), second]
-    elif task == "multiclass":
-        pictures = [
-            classes.recall_chart(subject, model),
-            *confusion.commonest(subject, model, min(max(len(model.per_class), 5), 10)),
-        ]
-    else:
-        pictures = residuals.overview(subject, model)
-    return [*pictures[:1], comparison.overview(subject)] if subject.decisive else pictures
+        usual = scores.trade_off if model.precision_recall else metrics.against_baseline
+        return [confusion.four_outcomes(subject, model, plain=True), second or usual(subject, model)]
+    if task == "multiclass":
+        mistakes = confusion.commonest(subject, model, min(max(len(model.per_class), 5), 10))
+        return [classes.recall_chart(subject, model), *([second] if second else mistakes)]
+    errors = residuals.overview(subject, model)
+    return [*errors[:1], second] if second else errors

@@ -65,7 +65,7 @@ def missing_glyphs_warning(characters: Iterable[str]) -> str:
     if wide and not _package_folder("noto_cjk_sans_jp_regular"):
         remedy = "Install the Japanese, Chinese and Korean font with: pip install 'reportgen[cjk]'"
     else:
-        remedy = "Install a system font that has them (on Debian: apt-get install fonts-noto-core fonts-noto-color-emoji)."
+        remedy = "Install a system font that has them (on Debian, fonts-noto-core has most scripts)."
     return f"No font has {listed}{' and more' * (len(missing) > 5)}, so they may show as boxes. {remedy}"
 
 
@@ -90,18 +90,16 @@ def _package_folder(name: str) -> Path | None:
 
 
 def _subset(face: uharfbuzz.Face, codes: set[int], family: str) -> bytes:
-    request = uharfbuzz.SubsetInput()
+    request, flags = uharfbuzz.SubsetInput(), uharfbuzz.SubsetFlags
     # Pango sets a space in the font of the text around it.
     request.unicode_set.update(codes | {0x20, 0xA0})
+    # WeasyPrint writes glyph numbers as CIDs, so the two must stay equal in a CFF font.
     request.flags = (
-        uharfbuzz.SubsetFlags.NO_HINTING
-        | uharfbuzz.SubsetFlags.DESUBROUTINIZE
-        | uharfbuzz.SubsetFlags.NOTDEF_OUTLINE
+        flags.NO_HINTING | flags.DESUBROUTINIZE | flags.NOTDEF_OUTLINE | flags.CFF_IDENTITY_CHARSET
     )
     if family != "ReportFallback":
         # Arabic needs its features. The others' only add glyphs, and ligatures that hinder a search.
         request.layout_feature_tag_set.clear()
     if family == "ReportSans":
-        request.layout_feature_tag_set.add(int.from_bytes(b"kern"))
-        request.layout_feature_tag_set.add(int.from_bytes(b"mark"))
+        request.layout_feature_tag_set.update({int.from_bytes(tag) for tag in (b"kern", b"mark")})
     return bytes(uharfbuzz.subset(face, request).blob.data)

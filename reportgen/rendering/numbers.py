@@ -1,7 +1,7 @@
 """Numbers as a reader sees them: only the digits that their range supports, and never a false tie."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Literal
@@ -49,18 +49,20 @@ class Numbers:
 
     def apart(self, style: Style, values: Sequence[float], width: float | None = None) -> list[str]:
         """Values that are read side by side, given the width of their 95% range if it is known."""
-        decimals = self.decimals(style, values, width)
+        decimals = self.decimals(style, values, width, combinations(values, 2))
         return [self.write(style, value, decimals) for value in values]
 
-    def decimals(self, style: Style, values: Sequence[float], width: float | None) -> int:
-        """The decimals that the range supports, or more if different values would otherwise look equal."""
+    def decimals(
+        self,
+        style: Style,
+        values: Sequence[float],
+        width: float | None,
+        rivals: Iterable[tuple[float, float]] = (),
+    ) -> int:
+        """The decimals that the range supports, or more if a pair of `rivals` would otherwise look equal."""
         scale = 100 if style == "percent" else 1
         decimals = _supported(style, [value * scale for value in values], width and width * scale)
-        pairs = [
-            (a * scale, b * scale)
-            for a, b in combinations(values, 2)
-            if not math.isclose(a, b, rel_tol=1e-11)
-        ]
+        pairs = [(a * scale, b * scale) for a, b in rivals if not math.isclose(a, b, rel_tol=1e-11)]
         for _ in range(_EXTRA_DIGITS):
             if all(round(a, decimals) != round(b, decimals) for a, b in pairs):
                 break
@@ -110,11 +112,8 @@ def _supported(style: Style, values: Sequence[float], width: float | None) -> in
     largest = max(map(abs, values), default=0)
     known = width if width and math.isfinite(width) else None
     if style == "quantity" or largest >= 1000:
-        three_digits = 2 - _magnitude(largest)
-        decimals = (
-            min(max(1 - _magnitude(known), three_digits - 1), three_digits + 2) if known else three_digits
-        )
-        return decimals
+        usual = 2 - _magnitude(largest)
+        return min(max(1 - _magnitude(known), usual - 1), usual + 2) if known else usual
     if style == "percent":
         if known is None:
             return int(any(not 9.95 <= value <= 99 and round(value, 9) % 1 for value in values))

@@ -1,13 +1,11 @@
 """The report as HTML and as PDF, from one set of templates and figures that are drawn once."""
 
-import contextlib
-import gc
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from reportgen.plots.canvas import own_settings
 from reportgen.plots.style import legible
 from reportgen.rendering import pdf
 from reportgen.rendering.assets import Inline, Referenced
@@ -20,15 +18,13 @@ from reportgen.rendering.wording import shorten
 
 ACCENT = "#1d5fa8"
 _SHRINKAGES = (0.94, 0.88, 0.82, 0.75, 0.68, 0.6, 0.5, 0.4)
-# Matplotlib's settings, WeasyPrint's log and the garbage collector belong to the whole process.
-_ONE_AT_A_TIME = threading.Lock()
 
 
 def pages(subject: Subject, formats: set[str], folder: Path | None) -> tuple[dict[str, bytes], list[str]]:
     """The files and the warnings."""
     if folder:
         check_folder(folder)
-    with _ONE_AT_A_TIME, _collector_paused():
+    with own_settings():
         page = _page_maker(subject, folder, whole=bool(formats & {"html", "pdf"}))
         inline = Inline()
         html = page(assets=inline, medium="screen")
@@ -44,18 +40,6 @@ def pages(subject: Subject, formats: set[str], folder: Path | None) -> tuple[dic
                 with pdf.watched(missing, customised=bool(folder or subject.result.presentation.logo)):
                     files |= _printed(page, fonts, formats)
     return files, warnings + ([missing_glyphs_warning(missing)] if missing else [])
-
-
-@contextlib.contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Layout makes millions of small objects that all live until it ends, so collecting them is wasted."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _page_maker(subject: Subject, folder: Path | None, *, whole: bool) -> Callable[..., str]:

@@ -91,7 +91,7 @@ def gate_outcome(subject: Subject, gate: Gate, checks: list[GateCheck]) -> str:
     told = [(check.model, _gate_value(subject, gate, check)) for check in checks]
     named = [subject.of_model(subject.model(model), text) if model else text for model, text in told]
     hidden = [subject.say("format.more", n=len(named[3:]))] if named[3:] else []
-    return subject.say("format.between_items").join(named[:3] + hidden)
+    return subject.say("format.sentence", text=subject.say("format.between_items").join(named[:3] + hidden))
 
 
 def _gate_value(subject: Subject, gate: Gate, check: GateCheck) -> str:
@@ -99,7 +99,8 @@ def _gate_value(subject: Subject, gate: Gate, check: GateCheck) -> str:
     if check.reason:
         return say(f"gate_reason.{check.reason}")
     if check.value is None:
-        return say("gates.not_found" if check.passed else "gates.found")
+        code = re.split(r"[.\s]", gate.rule)[-1].lower()
+        return _check_name(subject, code, "passed" if check.passed else "flagged")
     if check.value.is_integer() and "%" not in gate.rule:
         return say("gates.value", value=say.numbers.count(check.value))
     # In the limit's own notation, and with the digits that tell the value from it.
@@ -109,14 +110,18 @@ def _gate_value(subject: Subject, gate: Gate, check: GateCheck) -> str:
     return say("gates.value", value=say.numbers.apart(style, [check.value, limit])[0])
 
 
+def _check_name(subject: Subject, code: str, wording: str) -> str:
+    key = f"check.{code}.{wording}"
+    return subject.say(key) if subject.say.has(key) else code
+
+
 def checks(subject: Subject) -> dict[str, list[str]]:
     """The checks by status, with those that nobody asked for among the skipped."""
     say, result = subject.say, subject.result
     told: dict[str, list[str]] = {"flagged": [], "passed": [], "skipped": []}
     skipped: dict[str, list[str]] = {}
     for check in result.checks:
-        key = f"check.{check.code}.{'topic' if check.status == 'skipped' else check.status}"
-        text = say(key) if say.has(key) else check.code
+        text = _check_name(subject, check.code, "topic" if check.status == "skipped" else check.status)
         (
             skipped.setdefault(check.reason or "", []) if check.status == "skipped" else told[check.status]
         ).append(text)

@@ -61,6 +61,12 @@ class Subject:
         """The model that page 1 describes: the best that clearly beats the reference, else the reference."""
         return self.model(next((gap.model for gap in self.decisive if gap.verdict == "better"), None))
 
+    @property
+    def metric_names(self) -> list[str]:
+        """Every model's metrics. With three classes the top three are always right, which says nothing."""
+        names = dict.fromkeys(name for model in self.result.models for name in model.metrics)
+        return [name for name in names if name != "top_3_accuracy" or len(self.result.classes) > 3]
+
     def model(self, name: str | None) -> ModelResult:
         return next((model for model in self.result.models if model.name == name), self.result.models[0])
 

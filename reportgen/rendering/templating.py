@@ -14,6 +14,8 @@ from reportgen.rendering.wording import printable
 
 CUSTOM_STYLE = "custom.css"
 _OUTSIDE_STYLE = re.compile(r"""url\(\s*["']?(?!["']|#|data:)|@import|</style""", re.IGNORECASE)
+# A file that a template asks for, unless an expression names it.
+_OUTSIDE_FILE = re.compile(r"""(?:\ssrc|<link\b[^>]*\shref)\s*=\s*["']?(?!["'{]|data:)""", re.IGNORECASE)
 
 
 def environment(folder: Path | None = None) -> jinja2.Environment:
@@ -63,7 +65,7 @@ def check_folder(folder: Path) -> None:
         raise InputError(f"--templates {folder} holds neither report.html.j2 nor {CUSTOM_STYLE}.")
     for path in paths:
         try:
-            environment(folder).compile(_text(path))
+            environment(folder).compile(_self_contained(path, _OUTSIDE_FILE))
         except jinja2.TemplateSyntaxError as error:
             raise InputError(f"{path}, line {error.lineno}: {error.message}") from None
     custom_style(folder)
@@ -72,12 +74,9 @@ def check_folder(folder: Path) -> None:
 def custom_style(folder: Path | None) -> Markup:
     if folder is None or not (path := folder / CUSTOM_STYLE).is_file():
         return Markup()
-    import tinycss2
+    import tinycss2  # type: ignore[import-untyped]
 
-    text = _text(path)
-    if link := _OUTSIDE_STYLE.search(text):
-        line = text.count("\n", 0, link.start()) + 1
-        raise InputError(f"{path}, line {line}: a report loads no other file. Use a data: URL.")
+    text = _self_contained(path, _OUTSIDE_STYLE)
     for rule in tinycss2.parse_stylesheet(text):
         inside = tinycss2.parse_blocks_contents(rule.content) if rule.type == "qualified-rule" else []
         for node in (rule, *inside):
@@ -86,8 +85,13 @@ def custom_style(folder: Path | None) -> Markup:
     return Markup(text)
 
 
-def _text(path: Path) -> str:
+def _self_contained(path: Path, outside: re.Pattern[str]) -> str:
+    """The file's text, if it refers to no other."""
     try:
-        return path.read_text("utf-8-sig")
+        text = path.read_text("utf-8-sig")
     except (OSError, UnicodeDecodeError) as error:
         raise InputError(f"{path} cannot be read as UTF-8 text: {error}") from None
+    if link := outside.search(text):
+        line = text.count("\n", 0, link.start()) + 1
+        raise InputError(f"{path}, line {line}: a report loads no other file. Use a data: URL.")
+    return text

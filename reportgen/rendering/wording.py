@@ -4,6 +4,7 @@ import datetime
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 from babel import Locale
@@ -100,9 +101,11 @@ class Words:
         """Metrics of one name with the same digits. Those of `rivals` never tie falsely."""
         style = style_of(name)
         widths = sorted(m.high - m.low for m in metrics if m.high is not None and m.low is not None)
-        values = [v for m in metrics for v in (m.value, m.baseline) if v is not None]
         width = widths[len(widths) // 2] if widths else None
-        decimals = self.numbers.decimals(style, values if rivals else sorted(values, key=abs)[-1:], width)
+        values = [m.value for m in metrics if m.value is not None]
+        pairs = [*combinations(values, 2)]
+        pairs += [(m.value, m.baseline) for m in metrics if m.value is not None and m.baseline is not None]
+        decimals = self.numbers.decimals(style, values, width, pairs if rivals else [])
         return [self._shown(name, metric, decimals) for metric in metrics]
 
     def _shown(self, name: str, metric: Metric, decimals: int) -> Shown:
@@ -128,7 +131,7 @@ class Words:
         return self("format.with_range", value=shown.value, range=shown.range) if shown.range else shown.value
 
     def span(self, low: str, high: str) -> str:
-        signed = any(sign in low + high for sign in "−+")
+        signed = low.startswith(("−", "+"))
         return self("format.signed_range" if signed else "format.range", low=low.removesuffix("%"), high=high)
 
     def difference(self, name: str, gap: Difference) -> tuple[str, str]:

@@ -26,9 +26,7 @@ def share_axis(subject: Subject, key: str) -> Axis:
 def metric_axis(subject: Subject, name: str, metrics: Iterable[Metric], *more: float | None) -> Axis:
     """An axis that holds these metrics with their ranges."""
     values = [*(value for m in metrics for value in (m.value, m.low, m.high)), *more]
-    return linear(
-        subject.say.metric(name), (v for v in values if v is not None), subject.say.tick_writer(name)
-    )
+    return linear("", (v for v in values if v is not None), subject.say.tick_writer(name))
 
 
 def diagonal(subject: Subject, key: str, low: float = 0, high: float = 1) -> Line:
@@ -66,7 +64,13 @@ def ruler(subject: Subject, axis: Axis) -> Cell:
     return Cell(told, style="strip", svg=strips.ruler(axis))
 
 
-def timeline(subject: Subject, name: str, runs: Sequence[tuple[ModelResult, Dated]], height: float) -> str:
+def timeline(
+    subject: Subject,
+    name: str,
+    runs: Sequence[tuple[ModelResult, Dated]],
+    height: float,
+    usual: float | None = None,
+) -> str:
     """One metric of each model by date, with its ranges."""
     lines = []
     for model, dated in runs:
@@ -85,6 +89,7 @@ def timeline(subject: Subject, name: str, runs: Sequence[tuple[ModelResult, Date
         last + margin,
         [(d.toordinal(), subject.say.date(d, form)) for d in marked],
     )
-    return line_chart(
-        x, metric_axis(subject, name, (m for _, dated in runs for _, m in dated)), lines, height=height
-    )
+    y = metric_axis(subject, name, (metric for _, dated in runs for _, metric in dated), usual)
+    if usual is not None:
+        lines.append(Line([x.low, x.high], [usual, usual], BASELINE, subject.say("line.usual")))
+    return line_chart(x, y, lines, height=height)

@@ -91,19 +91,23 @@ def overview(subject: Subject) -> Table:
 
 def _metrics_overview(subject: Subject, lead: Comparison) -> Table:
     """Without slices: the verdict on each compared metric."""
-    say, rows = subject.say, []
-    for gap in subject.result.comparisons:
-        if gap.slice_column is None and len(rows) < _MOST_IN_OVERVIEW:
-            difference, _ = say.difference(gap.metric, gap)
-            verdict = Cell(say(f"comparison.{gap.verdict}"), style=gap.verdict)
-            rows.append([Cell(say.metric(gap.metric)), Cell(difference, style="number"), verdict])
+    say = subject.say
+    rows = [
+        [
+            Cell(say.metric(gap.metric)),
+            Cell(say.difference(gap.metric, gap)[0], style="number"),
+            Cell(say(f"comparison.{gap.verdict}"), style=gap.verdict),
+        ]
+        for gap in subject.result.comparisons
+        if gap.slice_column is None
+    ]
     title = say("comparison.against", model=shorten(lead.model, 10), reference=shorten(lead.reference, 10))
     head = [
         Cell(say("column.metric")),
         Cell(say("column.difference"), style="number"),
         Cell(say("column.verdict")),
     ]
-    return Table(title, head, rows, say("comparison.same_rows"), "picture")
+    return Table(title, head, rows[:_MOST_IN_OVERVIEW], say("comparison.same_rows"), "picture")
 
 
 def _worst_slices(subject: Subject, lead: Comparison) -> list[Comparison]:

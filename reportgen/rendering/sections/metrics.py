@@ -14,10 +14,7 @@ _MODELS_BESIDE_MEANINGS = 2
 
 
 def metrics(subject: Subject) -> list[Block]:
-    models = subject.result.models
-    names = list(dict.fromkeys(name for model in models for name in model.metrics))
-    if len(subject.result.classes) <= 3:
-        names = [name for name in names if name != "top_3_accuracy"]
+    models, names = subject.result.models, subject.metric_names
     if not subject.several:
         return [_one_model(subject, models[0], names)]
     starts = range(0, len(models), _MODELS_PER_TABLE)

@@ -1,5 +1,8 @@
 """Gates, and the headline metrics over earlier runs."""
 
+from typing import Any
+
+from reportgen.plots.canvas import HEIGHT
 from reportgen.rendering.blocks import Block, Cell, Figure, Prose, Table, cells, paired
 from reportgen.rendering.sections.charts import timeline
 from reportgen.rendering.story import gate_outcome
@@ -26,8 +29,7 @@ def trend(subject: Subject) -> list[Block]:
     say, found, focus = subject.say, subject.result.trend, subject.focus
     if found is None:
         return []
-    declining = [str(f.evidence["metric"]) for f in subject.result.findings if f.code == "degraded"]
-    names = dict.fromkeys([*declining, focus.skill_metric, *focus.headline])
+    names = dict.fromkeys([*focus.headline, focus.skill_metric])
     figures = [_figure(subject, name) for name in names if len(subject.history(focus, name)) > 1][:4]
     left_out = [Prose([say("trend.not_comparable", n=found.not_comparable)])] if found.not_comparable else []
     return [*paired(figures), *left_out]
@@ -47,5 +49,20 @@ def _figure(subject: Subject, name: str) -> Figure:
     return Figure(
         subject.of_model(subject.focus, title),
         say("trend.note", n=len(own)),
-        timeline(subject, name, runs, 125),
+        timeline(subject, name, runs, 85),
     )
+
+
+def decline(subject: Subject) -> Figure | None:
+    """Page 1's picture when a model has degraded."""
+    say = subject.say
+    finding = next((f for f in subject.result.findings if f.code == "degraded"), None)
+    if finding is None:
+        return None
+    found: dict[str, Any] = finding.evidence
+    model, name = subject.model(finding.model), found["metric"]
+    runs = subject.history(model, name)
+    value, usual = say.values(name, found["value"], found["usual"])
+    title = say("trend.decline", metric=say.metric(name), value=value, usual=usual)
+    svg = timeline(subject, name, [(model, runs)], HEIGHT, found["usual"])
+    return Figure(subject.of_model(model, title), say("trend.note", n=len(runs)), svg)

@@ -63,8 +63,7 @@ def _exactness(subject: Subject) -> str:
 
 def methods(subject: Subject) -> list[Block]:
     say, result, models = subject.say, subject.result, subject.result.models
-    names = dict.fromkeys(name for model in models for name in model.metrics)
-    formulas = [say(f"metric.{name}.formula") for name in names]
+    formulas = [say(f"metric.{name}.formula") for name in subject.metric_names]
     used = {
         "ranges": True,
         result.task: True,

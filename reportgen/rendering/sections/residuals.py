@@ -14,11 +14,12 @@ from reportgen.result.report import ModelResult
 
 
 def residuals(subject: Subject) -> list[Block]:
-    """A lone model's first two figures are on page 1 already."""
+    """A lone model's first two figures are on page 1 already, unless a decline takes the place of one."""
+    displaced = subject.several or subject.finding("degraded", subject.focus)
     blocks: list[Block] = []
     for model in subject.result.models:
         if model.residuals:
-            blocks += overview(subject, model) if subject.several else []
+            blocks += overview(subject, model) if displaced else []
             blocks += [
                 _by_prediction(subject, model, model.residuals),
                 _in_words(subject, model, model.residuals),

@@ -83,7 +83,7 @@ def _timeline(subject: Subject, models: list[ModelResult], column: SliceColumn) 
         for model in models
     ]
     note = subject.say(f"slices.timeline_{column.kind}", metric=subject.say.metric(name))
-    return Figure(_title(subject, models, column), note, timeline(subject, name, runs, 150))
+    return Figure(_title(subject, models, column), note, timeline(subject, name, runs, 125))
 
 
 def _table(subject: Subject, models: list[ModelResult], column: SliceColumn, most: int) -> Table:

@@ -1,0 +1,84 @@
+import re
+from pathlib import Path
+from string import Formatter
+from typing import get_args
+
+import pytest
+
+import reportgen
+from reportgen import findings
+from reportgen.config.showing import SECTIONS
+from reportgen.findings import history
+from reportgen.metrics.catalog import METRICS
+from reportgen.rendering.catalog import TEMPLATES, known_language, languages, messages
+from reportgen.rendering.findings import TELLERS
+from reportgen.result.classification import ThresholdRule
+from reportgen.result.measures import NoIntervalReason, UndefinedReason, Verdict
+from reportgen.result.nightly import GateReason
+from reportgen.result.report import Comparison, Severity
+from reportgen.result.source import DropReason, Source
+
+PACKAGE = Path(reportgen.__file__).parent
+CODES = [rule.code for rule in (*findings.RULES, *history.RULES)]
+
+
+def placeholders(language):
+    """By key, without the singular forms, which a language need not have."""
+    return {
+        key.removesuffix(".other"): {name for _, name, _, _ in Formatter().parse(text) if name}
+        for key, text in messages(language).items()
+        if not key.endswith(".one")
+    }
+
+
+def found_in(pattern, paths):
+    return {key for path in paths for key in re.findall(pattern, path.read_text("utf-8"))}
+
+
+@pytest.mark.parametrize("language", sorted(set(languages()) - {"en"}))
+def test_catalogs_have_the_same_keys_and_placeholders(language):
+    assert placeholders(language) == placeholders("en")
+
+
+def test_everything_that_a_result_can_hold_has_words():
+    kinds = {
+        "undefined": get_args(UndefinedReason),
+        "no_interval": get_args(NoIntervalReason),
+        "dropped": get_args(DropReason),
+        "rule": get_args(ThresholdRule),
+        "gate_reason": get_args(GateReason),
+        "comparison": get_args(Verdict),
+        "level": get_args(Severity),
+        "method": get_args(Comparison.model_fields["method"].annotation),
+        "positive_rule": get_args(get_args(Source.model_fields["positive_rule"].annotation)[0]),
+        "skipped": found_in(r'Skipped\("(\w+)"', PACKAGE.glob("findings/*.py")) | set(history.FIRST_NIGHT),
+        "section": SECTIONS,
+        "check": [f"{code}.{part}" for code in CODES for part in ("passed", "flagged", "topic")],
+        "metric": [
+            f"{name}.{part}"
+            for declared in METRICS.values()
+            for name in declared
+            for part in ("name", "inline", "gloss", "meaning", "formula")
+        ],
+    }
+    assert all(kinds.values())
+    assert {f"{kind}.{name}" for kind, names in kinds.items() for name in names} <= set(placeholders("en"))
+    assert {*TELLERS, "poor_threshold"} == set(CODES)
+
+
+def test_every_key_that_the_code_spells_out_exists():
+    used = found_in(
+        r"""say\(\s*["']([\w.]+\w)["']""", [*PACKAGE.glob("rendering/**/*.py"), *TEMPLATES.rglob("*.j2")]
+    )
+    assert len(used) > 200
+    assert used - set(placeholders("en")) == set()
+
+
+def test_japanese_has_recall_as_coverage_and_precision_as_exactness():
+    japanese = messages("ja")
+    assert "網羅性" in japanese["metric.recall.meaning"]
+    assert "正確性" in japanese["metric.precision.meaning"]
+
+
+def test_a_language_is_known_however_its_tag_is_spelt():
+    assert {known_language(tag) for tag in ("ja", "JA", "ja-JP", "ja_JP")} == {"ja"}

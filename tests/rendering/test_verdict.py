@@ -1,0 +1,135 @@
+"""What page 1 leaves a reader believing."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from reportgen.rendering import summary
+from tests.rendering.examples import (
+    compared,
+    counted,
+    evaluate,
+    multiclass,
+    rare_event,
+    regression,
+    scored,
+    with_history,
+)
+
+
+def test_a_model_that_always_says_no():
+    told = summary(counted(0, 3, 0, 97))
+    assert told.verdict.startswith("The model finds none of the 3 positive cases.")
+    paradox, few = told.findings
+    assert paradox.startswith("Critical: An accuracy of 97% hides")
+    assert "always answering “negative” scores 97%" in paradox
+    assert "only 3 positive cases" in few
+
+
+def test_a_good_model_on_balanced_data_gets_no_warning():
+    told = summary(counted(40, 1, 2, 71))
+    assert "It catches 40 of 41 positive cases (98%) and raises 2 false alarms." in told.verdict
+    assert told.findings == []
+
+
+def test_good_useless_and_badly_thresholded_models_are_told_apart():
+    good, useless = (summary(evaluate(scored(gap=gap))) for gap in (4, 0.01))
+    assert good.verdict.startswith("The model tells positive cases from negative ones very well.")
+    assert "no better than having no model" in useless.verdict
+    assert "ranks cases well, but its threshold lets most “fraud” cases slip" in summary(rare_event()).verdict
+
+
+def test_reversed_scores_are_one_finding():
+    data = scored(prevalence=0.5)
+    told = summary(evaluate(data | {"y_score": 1 - data["y_score"]}))
+    assert "the wrong way round" in told.verdict
+    (finding,) = told.findings
+    assert "--positive" in finding
+
+
+def test_scores_out_of_a_hundred_are_one_finding_that_names_a_threshold():
+    data = scored(prevalence=0.5)
+    result = evaluate(data | {"y_score": 1 + 99 * data["y_score"]})
+    (finding,) = summary(result).findings
+    assert f"--threshold {next(c.printed for c in result.models[0].thresholds if c.recommended)}" in finding
+
+
+def test_one_class_proves_nothing():
+    told = summary(counted(0, 0, 0, 4))
+    assert told.verdict.startswith("This data cannot show whether a model works")
+    assert len(told.findings) == 1
+
+
+def test_counts_of_one_are_grammatical():
+    assert summary(counted(0, 1, 1, 50, unit="payments")).verdict.startswith(
+        "The model misses the only positive case. It only raises 1 false alarm."
+    )
+
+
+@pytest.mark.parametrize(
+    ("priority", "mistake", "advice"),
+    [
+        ("recall", "A miss is the worse", "Fewer misses"),
+        ("precision", "A false alarm is the", "Fewer false alarms"),
+    ],
+)
+def test_the_priority_changes_the_verdict_and_the_advice(priority, mistake, advice):
+    told = summary(evaluate(scored(prevalence=0.4), priority=priority))
+    assert mistake in told.verdict
+    assert any(advice in finding for finding in told.findings)
+
+
+def test_an_unreachable_goal_is_said_to_be_so():
+    data = {"y_true": [0, 1] * 50, "y_score": [0.9, 0.8] + [0.1, 0.7] * 49}
+    assert any(
+        "No threshold reaches this goal: Precision of at least 99.5%" in f
+        for f in summary(evaluate(data, min_precision=0.995)).findings
+    )
+
+
+def test_a_better_model_s_regression_is_in_the_verdict():
+    verdict = "“challenger” is better than “champion” overall, but worse for region “APAC”."
+    assert summary(compared()).verdict.startswith(verdict)
+
+
+def test_twins_show_no_clear_difference():
+    data = scored()
+    twin = np.clip(data["y_score"] + np.random.default_rng(0).normal(0, 1e-6, 4000), 0, 1)
+    told = summary(evaluate(data | {"twin": twin}, score=["a=y_score", "b=twin"]))
+    assert told.verdict.startswith("There is no clear difference between “b” and “a”.")
+
+
+@pytest.mark.parametrize(("offset", "way"), [(2, "high"), (-2, "low")])
+def test_a_regression_says_which_way_it_leans(offset, way):
+    assert f"Predictions run {way} by " in summary(regression(offset=offset)).verdict
+
+
+def test_multiclass_is_set_against_always_answering_one_class():
+    assert "of 600 rows right" in (verdict := summary(multiclass(["a", "b", "c"])).verdict)
+    assert "always answering “a” would get 33%" in verdict
+
+
+def test_failed_gates_come_first_with_digits_that_show_the_miss():
+    told = summary(counted(7999, 2001, 100, 9900, gate=["recall>=0.8", "precision>=50%", "roc_auc>=0.5"]))
+    assert told.findings[:2] == [
+        "Critical: Gate failed: recall>=0.8. The value is 0.7999.",
+        "Critical: Gate failed: roc_auc>=0.5. The input that this metric needs was not given.",
+    ]
+
+
+def test_a_decline_is_the_verdict():
+    told = summary(with_history(evaluate(scored(gap=1), threshold=0.5)))
+    assert "against a usual 0.9" in told.findings[0]
+
+
+def test_summaries_markdown_and_the_index_need_neither_matplotlib_nor_weasyprint():
+    script = (
+        "import sys, reportgen; from reportgen import rendering; from reportgen.result.index import IndexEntry\n"
+        "result = reportgen.evaluate({'y_true': [0, 1], 'y_score': [0.1, 0.9]})\n"
+        "rendering.summary(result); rendering.documents(result, ['md', 'json'])\n"
+        "rendering.index_page([IndexEntry(name='a', documents=[], result=result)], result.date, 'ja')\n"
+        "print({'matplotlib', 'weasyprint'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
