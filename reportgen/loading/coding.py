@@ -15,6 +15,8 @@ _TIME_OF_DAY = (
     r"([\d日]),?(?:T|\s+)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?"
     r"\s*(?:[AaPp][Mm])?\s*(?:Z|[A-Z]{3,4})?\s*(?:[+-]\d\d(?::?\d\d)?)?$"
 )
+_ISO_TIME = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9]{2}:"
+"""The commonest case, which is cut short before the costly search for distinct values."""
 _FEW = 4
 
 
@@ -29,16 +31,21 @@ class Coded:
 
     def totals(self, count: Floats | None) -> dict[str, float]:
         """Rows per value."""
+        if count is None and len(self.values) <= _FEW:
+            amounts = [np.count_nonzero(self.codes == code) for code in range(len(self.values))]
+        else:
+            amounts = np.bincount(self.codes, count, len(self.values)).tolist()
         totals = dict.fromkeys(self.values, 0.0)
-        for value, rows in zip(
-            self.values, np.bincount(self.codes, count, len(self.values)).tolist(), strict=True
-        ):
-            totals[value] += rows
+        for value, rows in zip(self.values, amounts, strict=True):
+            totals[value] += float(rows)
         return totals
 
-    def through(self, table: Sequence[int], kind: type = np.intp) -> Indexes:
+    def through(self, table: Sequence[int]) -> Indexes:
         """Each row's entry in a table that has one per value."""
-        return np.array(table, dtype=kind).take(self.codes)
+        if list(table) == list(range(len(table))):
+            return self.codes.astype(np.intp)
+        entries: Indexes = np.array(table, dtype=np.intp)[self.codes]
+        return entries
 
 
 def encode(column: Column, missing: Sequence[str] = (), dates: bool = False) -> Coded:
@@ -51,6 +58,8 @@ def encode(column: Column, missing: Sequence[str] = (), dates: bool = False) -> 
         )
     if dates and cells.dtype == pl.Datetime:
         cells = cells.dt.date()
+    elif dates and cells.dtype == pl.String and cells.head(1).str.contains(_ISO_TIME).any():
+        cells = cells.str.head(10).zip_with(cells.str.contains(_ISO_TIME).fill_null(False), cells)
     codes, values = _small_integers(cells) or _dictionary(_as_text(cells))
     values = values.str.strip_chars().str.normalize("NFC").fill_null("")
     if missing:
@@ -70,21 +79,21 @@ def _as_text(cells: pl.Series) -> pl.Series:
 
 def _small_integers(cells: pl.Series) -> tuple[np.ndarray, pl.Series] | None:
     """Class codes such as 0 and 1 need no hashing: they are their own index."""
-    if cells.null_count() or not (
-        cells.dtype.is_integer() or cells.dtype.is_float() or cells.dtype == pl.Boolean
-    ):
+    kind = cells.dtype
+    if cells.null_count() or not (kind.is_integer() or kind.is_float() or kind in (pl.Boolean, pl.Date)):
         return None
-    numbers = cells.to_numpy()
+    numbers = cells.to_physical().to_numpy()
     low, high = numbers.min().item(), numbers.max().item()
-    if not 0 <= low <= high < 65_536:
+    if not -32_768 < low <= high < 32_768:
         return None
-    codes = numbers.astype(np.min_scalar_type(int(high)))
-    if cells.dtype.is_float() and (codes != numbers).any():
+    low, span = int(low), int(high) - int(low)
+    codes = (numbers.astype(np.float64) - low if low else numbers).astype(np.min_scalar_type(span))
+    if kind.is_float() and (numbers != np.floor(numbers)).any():
         return None
-    present = np.arange(int(low), int(high) + 1) if high - low <= 1 else np.flatnonzero(np.bincount(codes))
-    if len(present) <= high:
-        codes = np.searchsorted(present, np.arange(int(high) + 1)).astype(codes.dtype).take(codes)
-    return codes, pl.Series(present).cast(cells.dtype).cast(pl.String)
+    present = np.arange(span + 1) if span <= 1 else np.flatnonzero(np.bincount(codes))
+    if len(present) <= span:
+        codes = np.searchsorted(present, np.arange(span + 1)).astype(codes.dtype)[codes]
+    return codes, pl.Series(present + low).cast(kind).cast(pl.String)
 
 
 def _dictionary(text: pl.Series) -> tuple[np.ndarray, pl.Series]:

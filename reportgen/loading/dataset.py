@@ -102,8 +102,12 @@ def _previewed(given: Input, options: ReadingOptions) -> Reading:
     chunk = next(given.engine.tables[0].chunks(given.roles.names, limits.PREVIEW_ROWS), None)
     if chunk is None:
         return reading
-    for _ in range(_MOST_SURVEYS):
-        reading, used = revised(reading, survey_chunk(reading, chunk)[0], given.roles, options), reading
+    for _attempt in range(_MOST_SURVEYS):
+        try:
+            survey, _ = survey_chunk(reading, chunk)
+        except InputError:
+            break  # the survey will meet it again, and knows its place in a Spark frame
+        reading, used = revised(reading, survey, given.roles, options), reading
         if reading == used:
             break
     return reading

@@ -54,7 +54,8 @@ def fingerprint(parsed: Parsed, roles: Roles) -> Fingerprint:
 
 def _words(column: Coded | NDArray[np.float64]) -> Words:
     if isinstance(column, Coded):
-        return np.array([_word(key(value)) for value in column.values], np.uint64).take(column.codes)
+        words: Words = np.array([_word(key(value)) for value in column.values], np.uint64)[column.codes]
+        return words
     return column.view(np.uint64)
 
 

@@ -28,7 +28,7 @@ _REWRITES = (
     (r"’", "'"),
     (r"^\((.+)\)$|^(.+)-$", "-$1$2"),
 )
-_SURELY_POINT = re.compile(r"-?(0\.\d+|\d+\.(\d{1,2}|\d{4,}))")
+_SURE_MARK = re.compile(r"-?(?:0([.,])\d+|\d+([.,])(?:\d{1,2}|\d{4,}))")
 _SAMPLE = 64
 
 
@@ -46,9 +46,8 @@ def read_numbers(column: Column, missing: Sequence[str] = (), comma: bool = Fals
     if cells.dtype.is_nested():
         return Numbers(np.full(len(cells), np.nan), cells.is_not_null().to_numpy())
     if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
-        numbers = Numbers(
-            widened(cells.to_numpy() if cells.dtype == pl.Float32 else cells.cast(pl.Float64).to_numpy())
-        )
+        values = widened((cells if cells.dtype.is_float() else cells.cast(pl.Float64)).to_numpy())
+        numbers = Numbers(values, None, _point_of_floats(column, values))
     else:
         numbers = _from_text(Column(cells.cast(pl.String), column.origin), missing, comma)
     if missing:
@@ -68,10 +67,12 @@ def plain_fractions(columns: Sequence[pl.Series]) -> Floats | None:
     return values.reshape(len(columns), -1) if 0 <= values.min() <= values.max() <= 1 else None
 
 
-def numbers_in(texts: Sequence[str], comma: bool = False) -> Floats:
+def numbers_in(texts: Sequence[str]) -> Floats:
     """What each of a few texts is as a number, or NaN."""
+    if all(text.isascii() and text.isdigit() for text in texts):  # class codes, in nearly every run
+        return np.array(list(map(float, texts)))
     column = Column(pl.Series(texts, dtype=pl.String), Origin("", range(len(texts))))
-    return read_numbers(column, comma=comma).values
+    return read_numbers(column).values
 
 
 def widened(values: np.ndarray) -> Floats:
@@ -83,23 +84,35 @@ def widened(values: np.ndarray) -> Floats:
     return np.where(short.astype(np.float32) == values, short, wide)
 
 
+def _point_of_floats(column: Column, values: Floats) -> dict[Sign, Cell]:
+    """A text file hands over floats only where it has seen their decimal point."""
+    fractional = values[:_SAMPLE] > np.floor(values[:_SAMPLE])
+    return (
+        {"point": column.cell(int(fractional.argmax()))}
+        if column.origin.separator and fractional.any()
+        else {}
+    )
+
+
 def _from_text(column: Column, missing: Sequence[str], comma: bool) -> Numbers:
     """Polars reads the plain cells. Only the others, and those that may be doubtful, get a second look."""
     cells = column.cells
-    plain = cells.cast(pl.Float64, strict=False)
     opening = enumerate(cells.head(_SAMPLE).to_list())
-    pointed = next((row for row, text in opening if text and _SURELY_POINT.fullmatch(text)), None)
-    signs: dict[Sign, Cell] = {}
-    if pointed is not None and not comma:
-        signs["point"] = column.cell(pointed)
-        if plain.null_count() == cells.null_count():
-            return Numbers(plain.to_numpy(), None, signs)
-        odd = plain.is_null() & cells.is_not_null()
-    else:
-        has_point = cells.str.contains(".", literal=True)
-        for row in ((plain.abs() >= 10) & ~has_point).arg_true().head(1):
+    row, mark = next(
+        ((row, m[1] or m[2]) for row, text in opening if (m := _SURE_MARK.fullmatch(text or ""))), (0, "")
+    )
+    plain = (cells.str.replace(",", ".", literal=True) if mark == "," else cells).cast(
+        pl.Float64, strict=False
+    )
+    signs: dict[Sign, Cell] = {"point" if mark == "." else "comma": column.cell(row)} if mark else {}
+    if mark == "." and plain.null_count() == cells.null_count():
+        return Numbers(plain.to_numpy(), None, signs)
+    odd = plain.is_null() & cells.is_not_null()
+    if mark != ".":
+        odd |= cells.str.contains(".", literal=True)
+    if not mark:
+        for row in (~odd & (plain.abs() >= 10)).arg_true().head(1):
             signs["whole"] = column.cell(row)
-        odd = plain.is_null() | has_point
     rows = odd.arg_true().to_numpy()
     if not len(rows):
         return Numbers(plain.to_numpy(), None, signs)

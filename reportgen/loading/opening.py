@@ -14,9 +14,10 @@ from reportgen.loading.layouts import class_columns
 from reportgen.loading.names import listed, matches
 from reportgen.loading.roles import BARE, Roles, recogniser
 from reportgen.loading.spark import SparkFiles, SparkFrame
+from reportgen.loading.tables.delimited import Delimited
 from reportgen.loading.tables.files import File, find_files, open_table
 from reportgen.loading.tables.frames import open_frame
-from reportgen.loading.tables.joining import join
+from reportgen.loading.tables.joining import join, shown
 from reportgen.loading.tables.streams import is_url
 from reportgen.loading.tables.table import Table
 
@@ -51,6 +52,8 @@ def open_input(data: object, options: ReadingOptions, cleanup: ExitStack) -> Inp
     truth = _tables(truth_files, options)
     roles = assign_roles(tables[0], truth[0] if truth else None, options)
     _refuse_further_classes(tables, roles)
+    numbers = _numeric_names(roles, options)
+    tables = [table.expecting_numbers(numbers) if isinstance(table, Delimited) else table for table in tables]
     unpredicted = 0
     if truth:
         tables, unpredicted = join(tables, truth, options.id or "", roles.names)
@@ -68,6 +71,14 @@ def _paths(data: object) -> list[str]:
 def _tables(files: Sequence[File], options: ReadingOptions) -> list[Table]:
     recognise = recogniser(options)
     return [open_table(file, options, recognise) for file in files]
+
+
+def _numeric_names(roles: Roles, options: ReadingOptions) -> list[str]:
+    """The columns in which a fraction can only be a number, and not a label that must keep its spelling."""
+    classes = options.task in ("binary", "multiclass") or any(model.probabilities for model in roles.models)
+    labels = [roles.truth, *roles.predictions] if classes else []
+    spelled = {*labels, *roles.slices, roles.count}
+    return [name for name in roles.names if name not in spelled and name == shown(name)]
 
 
 def _for_executors(file: File) -> File:

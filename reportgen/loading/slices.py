@@ -45,6 +45,8 @@ def suits_bands(values: Collection[str]) -> bool:
     present = [value for value in values if value and value.casefold() not in NOT_AVAILABLE]
     if len(present) <= CATEGORIES:
         return False
+    if np.isnan(numbers_in(present[: _STRAYS + 1])).all():
+        return False
     numbers = numbers_in(present)
     strays = [
         text

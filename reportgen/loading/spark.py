@@ -54,7 +54,7 @@ class SparkFrame:
 
     def chunks(self, names: Sequence[str], rows: int) -> Iterator[Chunk]:
         """Only the first chunk: the driver never needs more."""
-        return _chunks(self._selected(names).limit(rows).toArrow().to_batches(), names, rows, "row")
+        return _chunks(self._selected(names).limit(rows).toArrow().to_batches(), names, rows, "sampled row")
 
     def map(
         self, work: Callable[[Chunk], R], add: Callable[[R, R], R], names: Sequence[str], rows: int

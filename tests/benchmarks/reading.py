@@ -28,9 +28,7 @@ def compare(path, bare):
             read(path)
             times.append(time.perf_counter() - start)
     theirs, ours = (statistics.median(times) for times in seconds.values())
-    print(
-        f"{path.name}: Polars {theirs * 1000:.0f} ms, reportgen {ours * 1000:.0f} ms, {ours / theirs:.1f} times"
-    )
+    print(f"{path.name}: Polars {theirs:.3f} s, reportgen {ours:.3f} s, {ours / theirs:.1f} times")
 
 
 def main():

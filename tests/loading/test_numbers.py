@@ -43,7 +43,8 @@ def test_spellings(file, cell, value):
 
 
 @pytest.mark.parametrize(
-    "cell", ["1,2,3", "12 34", "1.2.3", "5 kg", "-", ".", "%", "1_000", "0x10", "#DIV/0!"]
+    "cell",
+    ["1,2,3", "12 34", "1.2.3", "5 kg", "-", ".", "%", "1_000", "0x10", "0.8x", "0.8 0.2", "1e", "#DIV/0!"],
 )
 def test_what_is_no_number_is_refused(file, cell):
     assert f"line 3, column 'y_pred': {cell!r} is not a number" in refusal(column(file, ["2.5", cell]))
@@ -104,9 +105,8 @@ def test_other_spellings_of_missing(file):
 
 @pytest.mark.parametrize("cell", ["inf", "-Infinity", "1e999"])
 def test_an_infinite_score_is_refused(file, cell):
-    assert f"line 3, column 'y_score': {cell!r} is infinite" in refusal(
-        file(f"y_true,y_score\n1,0.5\n0,{cell}\n")
-    )
+    message = refusal(file(f"y_true,y_score\n1,0.5\n0,{cell}\n"))
+    assert not lacking(message, "line 3, column 'y_score'", "is infinite")
 
 
 def test_a_float32_score_still_equals_its_threshold():

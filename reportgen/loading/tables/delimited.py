@@ -5,7 +5,7 @@ import io
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -18,6 +18,7 @@ from reportgen.loading.tables.streams import Text, block_size, count_lines
 from reportgen.loading.tables.table import Chunk, Origin, Places, chosen, chunks_of, empty_rows, without
 
 _SEPARATORS = (",", ";", "\t", "|")
+_FRACTION = re.compile(r"-?(0\.0*[1-9]\d*|\d+\.(?=0*[1-9])(\d{1,2}|\d{4,}))([eE][+-]?\d+)?")
 _SLOW_CELLS = 500_000
 
 Part = tuple[pl.DataFrame, Places]
@@ -32,6 +33,13 @@ class Delimited:
     """The header's, with the empty ones that a trailing separator adds."""
     first_line: int
     """The line after the header, counted from 1."""
+    pointed: frozenset[int] = frozenset()
+    """The columns whose first rows show fractions with a decimal point."""
+    floats: frozenset[int] = frozenset()
+    """Those of them that Polars may read straight into numbers, which is twice as quick as through text."""
+
+    def expecting_numbers(self, names: Sequence[str]) -> "Delimited":
+        return replace(self, floats=self.pointed & set(positions(names, self.header, self.name).values()))
 
     @property
     def name(self) -> str:
@@ -49,8 +57,10 @@ class Delimited:
     def _data(self, frame: pl.DataFrame, lines: Places) -> tuple[pl.DataFrame, Origin]:
         """Without empty rows, and without the header again, as in files joined end to end."""
         frame, origin = without(empty_rows(frame), frame, Origin(self.name, lines, "line", self.separator))
-        last = frame.to_series(len(self.header) - 1) == self.header[-1]
-        if last.any():
+        if (
+            set(frame.dtypes) == {pl.String}
+            and (frame.to_series(len(self.header) - 1) == self.header[-1]).any()
+        ):
             same = [
                 pl.nth(i).str.strip_chars("\ufeff ") == name for i, name in enumerate(self.header) if name
             ]
@@ -84,13 +94,23 @@ class Delimited:
             and re.search(b'(?m)(?:^|[%b]) +"' % self.separator.encode(), block)
         ):
             return None
-        header = self.separator.join(map(str, range(self.fields))).encode() + b"\n"
-        try:
-            frame = pl.read_csv(header + block, separator=self.separator, infer_schema=False)
-        except pl.exceptions.PolarsError:
-            return None
-        surplus = frame[:, len(self.header) :]
-        return None if any((cells.str.strip_chars() != "").any() for cells in surplus) else frame
+        first = block[: block.index(b"\n")]
+        # Polars takes the width from the first line, so an unusual one needs a header above it.
+        usual = b'"' not in first and first.count(self.separator.encode()) == self.fields - 1 > 0
+        source = (
+            block if usual else self.separator.join(map(str, range(self.fields))).encode() + b"\n" + block
+        )
+        for floats in dict.fromkeys([self.floats, frozenset()]):
+            schema = {
+                str(index): pl.Float64 if index in floats else pl.String for index in range(self.fields)
+            }
+            try:
+                frame = pl.read_csv(source, has_header=not usual, separator=self.separator, schema=schema)
+            except pl.exceptions.PolarsError:
+                continue
+            surplus = map(frame.to_series, range(len(self.header), frame.width))
+            return None if any((cells.str.strip_chars() != "").any() for cells in surplus) else frame
+        return None
 
     def _irregular(self, blocks: Iterable[bytes], line: int) -> Iterator[Part]:
         records = self._records(blocks, line)
@@ -126,7 +146,8 @@ def open_delimited(text: Text, recognise: Recognise) -> Delimited:
         for rows in _splittings(lines, separator):
             if heading := find_heading([row for row, _ in rows], recognise, text.name):
                 row, last_line = rows[heading.row]
-                table = Delimited(text, heading.names, separator, len(row), last_line + 1)
+                pointed = _pointed(row for row, _ in rows[heading.row + 1 :])
+                table = Delimited(text, heading.names, separator, len(row), last_line + 1, pointed)
                 candidates.append((heading.fitness, table))
     if not candidates or not "".join(lines).strip("".join(_SEPARATORS) + " \n"):
         raise InputError(f"{text.name} is empty.")
@@ -141,6 +162,11 @@ def _splittings(lines: Sequence[str], separator: str) -> Iterator[list[tuple[lis
     if len(rows) < len(lines):
         split = (csv.reader([line], delimiter=separator, skipinitialspace=True) for line in lines)
         yield [(next(row), number) for number, row in enumerate(split, 1)]
+
+
+def _pointed(rows: Iterable[Sequence[str]]) -> frozenset[int]:
+    sample = itertools.islice(rows, 20)
+    return frozenset(index for row in sample for index, cell in enumerate(row) if _FRACTION.fullmatch(cell))
 
 
 def _opening_lines(text: Text) -> list[str]:
@@ -164,7 +190,7 @@ def _skip_lines(blocks: Iterator[bytes], lines: int) -> Iterator[bytes]:
 
 def _first_lines(frame: pl.DataFrame, line: int) -> Places:
     """The line on which each row starts, when quoted cells hold line ends."""
-    spans = frame.select(pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True)) + 1)
+    spans = frame.select(pl.sum_horizontal(pl.col(pl.String).str.count_matches("\n", literal=True)) + 1)
     heights = spans.to_series().to_numpy().astype(np.int64)
     lines: Places = line + heights.cumsum() - heights
     return lines

@@ -51,11 +51,11 @@ def refuse_totals(frame: pl.DataFrame, origin: Origin) -> None:
     """A last row of sums would otherwise be read as one enormous case."""
     if frame.height < 3:
         return
-    cells = [cell.strip() for cell in frame.row(-1) if cell and cell.strip()]
+    cells = [text for cell in frame.row(-1) if cell is not None and (text := str(cell).strip())]
     label, *rest = cells or [""]
     if loose(label) not in _TOTALS or not rest or not all(any(map(str.isdigit, cell)) for cell in rest):
         return
-    if sum((column.str.strip_chars() == label).sum() for column in frame) == 1:
+    if sum((column.str.strip_chars() == label).sum() for column in frame.select(pl.col(pl.String))) == 1:
         raise InputError(
             f"{origin.file}, {origin.unit} {origin.places[-1]}: {label!r} looks like a row of totals, "
             "not a prediction. Remove it."

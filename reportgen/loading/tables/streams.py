@@ -41,23 +41,20 @@ class Text:
 
     def blocks(self, size: int) -> Iterator[bytes]:
         """Each block ends a line. Every kind of line end has become a line feed."""
-        rest = b""
-        for text in self._decoded(size):
-            cut = text.rfind(b"\n") + 1
-            if len(rest) + (text.find(b"\n") if cut else len(text)) > limits.LINE_BYTES:
-                raise InputError(f"{self.name} has a line of over {limits.LINE_BYTES:,} bytes, the limit.")
-            if cut:
-                yield rest + memoryview(text)[:cut]
-                rest = b""
-            rest += text[cut:]
-        if rest:
-            yield rest + b"\n"
+        for block in self._decoded(size):
+            if not block.endswith(b"\n"):
+                if len(block) - block.rfind(b"\n") > limits.LINE_BYTES:
+                    raise InputError(
+                        f"{self.name} has a line of over {limits.LINE_BYTES:,} bytes, the limit."
+                    )
+                block += b"\n"
+            yield block
 
     def whole(self) -> bytes:
         return b"".join(self._decoded(_LARGEST_BLOCK))
 
     def beginning(self) -> bytes:
-        return next(self._decoded(4096), b"")
+        return next(self._decoded(4096), b"")[:4096]
 
     def _decoded(self, size: int) -> Iterator[bytes]:
         try:
@@ -73,6 +70,8 @@ class Text:
             ) from None
         except (OSError, EOFError, zlib.error, pl.exceptions.PolarsError) as error:
             reason = getattr(error, "strerror", None) or first_line(error)
+            if "invalid utf8" in reason:
+                raise self._not_utf8() from None
             raise InputError(f"{self.name} cannot be read: {reason}") from None
 
     def _local(self, size: int) -> Iterator[str]:
@@ -80,10 +79,16 @@ class Text:
             opener = gzip.open if file.read(2) == GZIP else open
         with opener(self.location, "rt", encoding=self.encoding) as text:
             while piece := text.read(size):
+                piece += text.readline(limits.LINE_BYTES)
                 yield piece
 
     def _remote(self, size: int) -> Iterator[str]:
         if codecs.lookup(self.encoding).name not in ("utf-8", "utf-8-sig"):
-            raise InputError(f"{self.name}: text in object storage must be UTF-8. Copy it here first.")
+            raise self._not_utf8()
         for lines in pl.scan_lines(self.location, glob=False).collect_batches(chunk_size=size // 32):
-            yield lines.to_series().str.join("\n").item() + "\n"
+            yield lines.to_series().str.join("\n").item().replace("\r", "\n") + "\n"
+
+    def _not_utf8(self) -> InputError:
+        return InputError(
+            f"{self.name}: text in object storage must be UTF-8. Copy it here to use --encoding."
+        )

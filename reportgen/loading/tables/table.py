@@ -99,12 +99,15 @@ def chosen(frame: pl.DataFrame, wanted: Mapping[str, int]) -> pl.DataFrame:
 def empty_rows(frame: pl.DataFrame) -> Mask | None:
     """The rows that hold nothing at all, or None. The first full column ends the search."""
     empty = np.ones(frame.height, dtype=bool)
-    for cells in sorted(frame, key=lambda cells: (cells.null_count(), cells.dtype == pl.String)):
-        blank = cells.is_null()
+    for cells in sorted(frame, key=lambda cells: cells.null_count()):
         if cells.dtype == pl.String and (cells < "!").any():  # only what starts with a space sorts so low
-            blank |= cells.str.strip_chars() == ""
+            blank = (cells.str.strip_chars() == "").fill_null(True)
         elif cells.dtype.is_float():
-            blank |= cells.is_nan()
+            blank = cells.is_nan().fill_null(True)
+        elif cells.null_count():
+            blank = cells.is_null()
+        else:
+            return None
         if not blank.any():
             return None
         empty &= blank.to_numpy()

@@ -1,0 +1,104 @@
+"""s3:// against moto on loopback. The endpoint and keys are always set, so no client looks elsewhere."""
+
+import gzip
+import io
+import json
+import os
+
+import boto3
+import polars as pl
+import pytest
+from moto.server import ThreadedMotoServer
+
+from tests.loading.seen import lacking, load, refusal
+
+ROWS = pl.DataFrame({"y_true": [1, 0], "y_score": [0.8, 0.3]})
+TEXT = ROWS.write_csv()
+
+
+@pytest.fixture(scope="module")
+def put():
+    server = ThreadedMotoServer(ip_address="127.0.0.1", port=0, verbose=False)
+    server.start()
+    settings = {
+        "AWS_ENDPOINT_URL": f"http://127.0.0.1:{server.get_host_and_port()[1]}",
+        "AWS_ALLOW_HTTP": "true",
+        "AWS_REGION": "us-east-1",
+        "AWS_DEFAULT_REGION": "us-east-1",
+        "AWS_ACCESS_KEY_ID": "testing",
+        "AWS_SECRET_ACCESS_KEY": "testing",
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "AWS_CONFIG_FILE": os.devnull,
+        "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+        "NO_PROXY": "127.0.0.1",
+        "no_proxy": "127.0.0.1",
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("AWS_")]:
+            patch.delenv(name)
+        for name, value in settings.items():
+            patch.setenv(name, value)
+        client = boto3.client("s3")
+        client.create_bucket(Bucket="scores")
+
+        def upload(key, content):
+            client.put_object(Bucket="scores", Key=key, Body=content)
+            return f"s3://scores/{key}"
+
+        yield upload
+        client.close()
+    server.stop()
+
+
+def parquet(frame):
+    content = io.BytesIO()
+    frame.write_parquet(content)
+    return content.getvalue()
+
+
+@pytest.mark.usefixtures("any_split")
+@pytest.mark.parametrize(
+    ("key", "content"),
+    [
+        ("one.parquet", parquet(ROWS)),
+        ("one.csv", TEXT),
+        ("one.csv.gz", gzip.compress(TEXT.encode())),
+        ("messy.csv", "\ufeffMarch\r\n\r\ny_true;y_score\r\n1;0,8\r\n\r\n0;0,3"),
+        ("mac.csv", TEXT.replace("\n", "\r")),
+        ("one.jsonl", ROWS.write_ndjson()),
+        ("one.json", json.dumps(ROWS.to_dicts(), indent=1)),
+    ],
+    ids=lambda value: value if str(value).count(".") in (1, 2) and len(value) < 15 else "",
+)
+def test_an_object(put, key, content):
+    seen = load(put(key, content))
+    assert (seen.content, seen.source.files) == (load(ROWS).content, [key])
+
+
+def test_globs_and_folders(put):
+    swapped = pl.DataFrame({"y_score": [0.5], "y_true": [True]})
+    put("parts/_SUCCESS", "")
+    for folder, frame in (("region=EU", ROWS), ("region=US", swapped)):
+        put(f"parts/{folder}/part-0.parquet", parquet(frame))
+        put(f"texts/{folder}/part-0.csv", frame.write_csv())
+    for url in ("s3://scores/parts/", "s3://scores/parts/*/*.parquet", "s3://scores/texts/**/*.csv"):
+        seen = load(url, slice="region")
+        assert (seen.scores(), seen.slices(), seen.source.file_count) == (
+            [0.8, 0.3, 0.5],
+            ["EU", "EU", "US"],
+            2,
+        )
+
+
+@pytest.mark.parametrize("key", ["again.csv", "again.parquet"])
+def test_a_replaced_object_is_read_afresh(put, key):
+    for frame in (ROWS, ROWS.reverse()):
+        url = put(key, frame.write_csv() if key.endswith("csv") else parquet(frame))
+        assert load(url).scores() == frame["y_score"].to_list()
+
+
+def test_faults_are_named(put):
+    assert "bad.csv, line 5, column 'y_score': 'oops'" in refusal(put("bad.csv", TEXT + "\n1,oops\n"))
+    assert not lacking(refusal(put("latin.csv", b"y_true,y_pred\n\xe9,a\n")), "latin.csv", "UTF-8")
+    for name in ("absent.csv", "absent.parquet", "absent/*.parquet", "absent/*.csv"):
+        assert "absent" in refusal(f"s3://scores/{name}")

@@ -1,0 +1,130 @@
+"""Real PySpark, with two executor processes on loopback."""
+
+import datetime
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+
+from reportgen.config.validation import parse_options
+from reportgen.evaluation import evaluate_data
+from tests.loading.seen import lacking, load, refusal
+from tests.programs import need
+
+# PySpark leaves the sockets of finished jobs to the garbage collector.
+pytestmark = [
+    pytest.mark.xdist_group("spark"),
+    pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"),
+    pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas:FutureWarning"),
+]
+
+ROWS = 600
+SLICES = ["region", "amount", "day"]
+OPTIONS = {
+    "binary": {"truth": "ill", "score": ["old", "new"], "weight": "w"},
+    "multiclass": {"truth": "pet", "probabilities": ["a=a.{class}", "b=b.{class}"]},
+    "regression": {"truth": "price", "prediction": ["old", "new"]},
+}
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    need("java")
+    import pyspark
+    from pyspark.sql import SparkSession
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_HOME", pyspark.__path__[0])
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("SPARK_LOCAL_HOSTNAME", "127.0.0.1")
+        patch.setenv("SPARK_SCALA_VERSION", "2.13")
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        settings = {
+            "spark.driver.host": "127.0.0.1",
+            "spark.driver.bindAddress": "127.0.0.1",
+            "spark.ui.enabled": "false",
+            "spark.ui.showConsoleProgress": "false",
+            "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
+        }
+        session = SparkSession.builder.master("local-cluster[2,1,1024]").config(map=settings).getOrCreate()
+        yield session
+        session.stop()
+
+
+@pytest.fixture(scope="module")
+def parts(tmp_path_factory):
+    random = np.random.default_rng(0)
+    signal = random.random(ROWS)
+    columns = {
+        "ill": np.where(random.random(ROWS) < 0.02, np.nan, random.random(ROWS) < signal),
+        "pet": random.choice(["cat", "dog", "eel"], ROWS),
+        "price": signal + random.normal(0, 0.1, ROWS),
+        "old": random.random(ROWS),
+        "new": signal,
+        "w": random.uniform(0.5, 2, ROWS),
+        "region": random.choice(["EU", "NA", ""], ROWS),
+        "amount": random.lognormal(3, 1, ROWS),
+        "day": [
+            datetime.date(2024, 1, 1) + datetime.timedelta(int(day)) for day in random.integers(0, 60, ROWS)
+        ],
+    }
+    for model in "ab":
+        shares = random.dirichlet([1, 1, 1], ROWS).T
+        columns |= {f"{model}.{pet}": own for pet, own in zip(["cat", "dog", "eel"], shares, strict=True)}
+    folder = tmp_path_factory.mktemp("parts")
+    for index, part in enumerate(pl.DataFrame(columns).iter_slices(ROWS // 2)):
+        part.write_parquet(folder / f"part-{index}.parquet")
+    return folder
+
+
+def leaves(node, path=""):
+    if not isinstance(node, dict | list):
+        return {path: node}
+    children = node.items() if isinstance(node, dict) else enumerate(node)
+    return {key: leaf for name, child in children for key, leaf in leaves(child, f"{path}/{name}").items()}
+
+
+def result(data, **options):
+    found = evaluate_data(data, parse_options({**options, "slice": SLICES})).to_dict()
+    found["source"] |= {"files": None, "file_count": None}
+    return leaves(found)
+
+
+@pytest.mark.parametrize("task", OPTIONS)
+def test_files_and_frames_give_the_local_result(spark, parts, task):
+    local = {
+        path: pytest.approx(leaf, rel=1e-9, abs=1e-9) if isinstance(leaf, float) else leaf
+        for path, leaf in result(parts, **OPTIONS[task]).items()
+    }
+    assert result(parts, engine="spark", **OPTIONS[task]) == local
+    assert result(spark.read.parquet(str(parts)), **OPTIONS[task]) == local
+
+
+@pytest.mark.parametrize("row", ["1,oops", "oops,0.5"])
+def test_a_bad_cell_in_a_file_gives_the_local_error(spark, file, row):
+    clean = "y_true,y_score\n1,0.8\n0,0.3\n"
+    paths = [file(clean, "a.csv"), file(f"{clean}{row}\n", "b.csv")]
+    assert "b.csv, line 4" in refusal(paths)
+    assert refusal(paths, engine="spark") == refusal(paths)
+
+
+def test_a_bad_cell_in_a_frame_is_named(spark):
+    cells = ["cast(id % 2 as int) as y_true", "if(id = 1500, 'oops', '0.5') as y_score"]
+    message = refusal(spark.range(2000, numPartitions=2).selectExpr(*cells))
+    assert not lacking(message, "partition 1, row 501", "column 'y_score': 'oops' is not a number")
+
+
+def test_spark_ml_s_vectors_as_a_frame_and_as_spark_writes_them(spark, tmp_path):
+    from pyspark.ml.linalg import Vectors
+
+    rows = [
+        (1.0, Vectors.dense(0.25, 0.75), 1.0),
+        (0.0, Vectors.sparse(2, [0], [1.0]), 0.0),
+        (None, None, None),
+    ]
+    frame = spark.createDataFrame(rows, ["label", "probability", "prediction"])
+    frame.write.parquet(str(tmp_path / "out"))
+    for data in (frame, tmp_path / "out"):
+        seen = load(data)
+        assert (seen.source.layout, seen.scores(), seen.source.dropped) == ("Spark ML", [0.75, 0], {})
