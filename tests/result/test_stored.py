@@ -1,0 +1,50 @@
+"""The stored formats are a promise: what format 1 wrote must always open whole."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import reportgen
+from reportgen.cli import execute
+from reportgen.result.stored import read_result
+from tests.fixtures.freeze import EVALUATIONS, predictions
+from tests.projects import write_config
+
+FIXTURES = Path(__file__).parents[1] / "fixtures/format_1"
+
+
+def lost(old, new, place=""):
+    """The places where `new` lacks or has changed something of `old`. It may hold more fields."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return [at for key in old for at in lost(old[key], new.get(key, "absent"), f"{place}/{key}")]
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return [at for index, item in enumerate(old) for at in lost(item, new[index], f"{place}/{index}")]
+    return [] if old == new else [place]
+
+
+@pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
+def test_a_format_1_result_opens_whole_and_renders(tmp_path, task):
+    path = FIXTURES / f"{task}.json"
+    assert lost(json.loads(path.read_bytes()), read_result(path).to_dict()) == []
+    html, pdf = reportgen.render(path, tmp_path, format="html,pdf")
+    assert "January 2020" in html.read_text()
+    assert pdf.read_bytes().startswith(b"%PDF")
+
+
+def test_a_format_1_history_opens_whole(tmp_path, capsys):
+    shutil.copy(FIXTURES / "history.sqlite", tmp_path)
+    assert execute(["history", "--out", str(tmp_path), "--format", "json"]) == 0
+    assert (
+        lost(json.loads((FIXTURES / "history.json").read_bytes()), json.loads(capsys.readouterr().out)) == []
+    )
+
+
+def test_a_new_run_carries_on_from_a_format_1_history(tmp_path):
+    shutil.copy(FIXTURES / "history.sqlite", tmp_path)
+    predictions(5).write_csv(tmp_path / "in.csv")
+    config = write_config(tmp_path, EVALUATIONS[0], data="in.csv", out=".")
+    result = reportgen.run(config, as_of="2020-01-05").results["binary"]
+    assert len(result.trend.points) == 4
+    assert {f.evidence["since"] for f in result.findings if f.code == "degraded"} == {"2020-01-04"}
