@@ -7,7 +7,6 @@ are written in the report's language anyway.
 import contextlib
 import io
 import re
-import unicodedata
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -27,7 +26,7 @@ from matplotlib.transforms import IdentityTransform
 from numpy.typing import NDArray
 
 from reportgen.plots.axis import Axis
-from reportgen.plots.style import FONT_FAMILIES, FONT_SIZE, GRID, GUIDE, MUTED, Pen, ems
+from reportgen.plots.style import FONT_FAMILIES, FONT_SIZE, GRID, GUIDE, MUTED, Pen, ems, is_right_to_left
 
 Alignment = Literal["left", "center", "right"]
 Points = NDArray[np.float64]
@@ -43,7 +42,8 @@ def own_settings() -> Iterator[None]:
     """Draw within this, so that neither the caller's Matplotlib settings nor ours reach the other."""
     drawing = ("figure.", "font.", "lines.", "patch.", "path.", "svg.", "text.")
     settings = {key: value for key, value in matplotlib.rcParamsDefault.items() if key.startswith(drawing)}
-    with matplotlib.rc_context(settings | {"svg.fonttype": "none", "svg.hashsalt": "reportgen"}):
+    ours = {"svg.fonttype": "none", "svg.hashsalt": "reportgen", "path.simplify_threshold": 0.2}
+    with matplotlib.rc_context(settings | ours):
         yield
 
 
@@ -80,7 +80,7 @@ class Canvas:
         """One line of text, whose middle is at y."""
         label = Text(x, y - FONT_SIZE * 0.33, text, color=colour, horizontalalignment=align, parse_math=False)
         label.set_fontproperties(FontProperties(family=["DejaVu Sans"], size=FONT_SIZE))
-        if any(unicodedata.bidirectional(character) in ("R", "AL") for character in text):
+        if is_right_to_left(text):
             # WeasyPrint garbles right-to-left text in SVG; a path effect turns it into outlines.
             label.set_path_effects([Normal()])
         self._add(label)
@@ -161,5 +161,5 @@ def _compact(svg: str) -> str:
 
 
 def _compact_tag(found: re.Match[str]) -> str:
-    tag = re.sub(r"(\.\d\d)\d+", r"\1", " ".join(found[0].split()))
+    tag = re.sub(r"(\.\d\d)\d+", r"\1", " ".join(found[0].split())).replace(" L ", "L")
     return re.sub(r' transform="rotate\(-0 [^"]*"', "", tag).replace("'DejaVu Sans'", FONT_FAMILIES)

@@ -33,7 +33,7 @@ def score_histograms(
     )
     for name, amounts, outcomes, bottom in rows:
         bars = _merged(histogram.edges, amounts, threshold, x)
-        y = Axis("", 0, 1.3 * max((height for _, _, height in bars), default=0) or 1, ())
+        y = Axis("", 0, 1.4 * max((height for _, _, height in bars), default=0) or 1, ())
         panel = Panel(x, y, (4, bottom, WIDTH - 6, bottom + tall - 15))
         canvas.text(4, panel.box[3] + 6.5, labels[name], INK)
         if threshold is None:

@@ -32,7 +32,7 @@ _SERIES = (
     Pen("#8a6a00", (1, 1.2)),
     Pen("#c0307f", (5, 1.2, 1, 1.2)),
     Pen("#007a94", (7, 1.5)),
-    Pen("#6b7280", (2, 2)),
+    Pen("#6e4b3a", (2, 2)),
 )
 
 
@@ -69,3 +69,7 @@ def ems(text: str) -> float:
         1.0 if unicodedata.east_asian_width(c) in "WF" else 0.66 if c.isupper() or c in "%mw" else 0.48
         for c in text
     )
+
+
+def is_right_to_left(text: str) -> bool:
+    return any(unicodedata.bidirectional(character) in ("R", "AL") for character in text)

@@ -68,6 +68,10 @@ def _skill(subject: Subject, model: ModelResult, found: Evidence) -> Telling:
     }
 
 
+def _worse_than_chance(subject: Subject, model: ModelResult, found: Evidence) -> Telling:
+    return "" if subject.result.task == "binary" else "multiclass_", _skill(subject, model, found)[1]
+
+
 def _one_class_only(subject: Subject, _: ModelResult, found: Evidence) -> Telling:
     return "", {"kind": subject.kind(found["label"])}
 
@@ -173,7 +177,7 @@ TELLERS: dict[str, Callable[[Subject, ModelResult, Evidence], Telling]] = {
     "class_imbalance": _class_imbalance,
     "accuracy_paradox": _accuracy_paradox,
     "no_skill": _skill,
-    "worse_than_chance": _skill,
+    "worse_than_chance": _worse_than_chance,
     "suspiciously_perfect": _skill,
     "one_class_only": _one_class_only,
     "few_examples": _few_examples,

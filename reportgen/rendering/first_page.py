@@ -36,7 +36,7 @@ class FirstPage:
     @property
     def long_glosses(self) -> bool:
         """Whether some tile's gloss takes two lines, so that all must."""
-        return any(ems(tile.gloss) > 11.5 for tile in self.tiles)
+        return any(ems(tile.gloss) > 12 for tile in self.tiles)
 
 
 def first_page(subject: Subject) -> FirstPage:
@@ -47,6 +47,7 @@ def first_page(subject: Subject) -> FirstPage:
     )
     room -= 1.6 * (ems(told.headline) // 29) + 1.25 * (ems(told.detail) // 41)
     shown = _fitting(notes, room)
+    room -= 1.7 * (shown != notes)
     return FirstPage(
         scale=next((scale for spare, scale in _SCALES_BY_SPARE_LINES if room - _lines(shown) >= spare), 0.88),
         description=headline.description(subject),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from reportgen.rendering.blocks import Cell, Table, cells
 from reportgen.rendering.subject import Subject
-from reportgen.rendering.wording import Shown, shorten
+from reportgen.rendering.wording import Shown
 from reportgen.result.measures import Metric
 from reportgen.result.report import ModelResult
 
@@ -92,7 +92,7 @@ def models_table(subject: Subject) -> Table:
     verdicts = {gap.model: say(f"comparison.{gap.verdict}") for gap in subject.decisive}
     columns = [metric_cells(subject, name, [model.metrics.get(name) for model in models]) for name in names]
     rows = [
-        [Cell(shorten(model.name, 14), verdicts.get(model.name, say("comparison.reference"))), *values]
+        [Cell(subject.short(model.name, 14), verdicts.get(model.name, say("comparison.reference"))), *values]
         for model, *values in zip(models, *columns, strict=True)
     ]
     baselines = [shared_baseline(subject, name, models) or "–" for name in names]

@@ -3,8 +3,12 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from typing import Literal
+
+from babel import Locale
+from babel.numbers import format_compact_decimal, get_decimal_symbol, get_group_symbol
 
 from reportgen.result.measures import Amount
 
@@ -28,8 +32,15 @@ def style_of(metric: str) -> Style:
 
 @dataclass(frozen=True)
 class Numbers:
-    decimal: str = "."
-    group: str = ","
+    locale: Locale
+
+    @cached_property
+    def _symbols(self) -> dict[int, str]:
+        return {
+            ord("."): get_decimal_symbol(self.locale),
+            ord(","): get_group_symbol(self.locale),
+            ord("-"): "−",
+        }
 
     def count(self, amount: Amount) -> str:
         """Rows are whole; small weighted amounts keep three digits."""
@@ -78,7 +89,16 @@ class Numbers:
         noise = 10.0 ** -(decimals + _EXTRA_DIGITS)
         while round(scaled, decimals) in ends and abs(scaled - round(scaled, decimals)) > noise:
             decimals += 1
+        if style == "quantity":
+            return self._measure(value, decimals)
         return self.fixed(scaled, decimals) + ("%" if style == "percent" else "")
+
+    def _measure(self, value: float, decimals: int) -> str:
+        """Rounded millions and billions in the language's own short form: 536M, 5.36億."""
+        rounded = round(value, decimals)
+        if decimals > -3 or not 1e6 <= abs(rounded) < 1e15:
+            return self.fixed(value, decimals)
+        return format_compact_decimal(rounded, locale=self.locale, fraction_digits=9).replace("-", "−")
 
     def ends(self, style: Style, low: float, high: float, decimals: int) -> tuple[str, str]:
         """A range may be widened to none or all, which spares it ends such as 0.999998."""
@@ -94,11 +114,11 @@ class Numbers:
             text = f"{digits}e{int(power)}"
         else:
             text = f"{rounded:,.{max(decimals, 0) if rounded or decimals < 5 else 0}f}"
-        return text.translate({ord("."): self.decimal, ord(","): self.group, ord("-"): "−"})
+        return text.translate(self._symbols)
 
     def ticks(self, values: Sequence[float]) -> list[str]:
         step = abs(values[1] - values[0]) if len(values) > 1 else abs(values[0]) or 1
-        return [self.fixed(value, -_magnitude(step * 1.001)) for value in values]
+        return [self._measure(value, -_magnitude(step * 1.001)) for value in values]
 
     def percent_ticks(self, values: Sequence[float]) -> list[str]:
         return [text + "%" for text in self.ticks([value * 100 for value in values])]

@@ -1,6 +1,8 @@
 """The report as HTML and as PDF, from one set of templates and figures that are drawn once."""
 
+import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,15 +11,16 @@ from reportgen.plots.canvas import own_settings
 from reportgen.plots.style import legible
 from reportgen.rendering import pdf
 from reportgen.rendering.assets import Inline, Referenced
-from reportgen.rendering.contents import contents
-from reportgen.rendering.first_page import first_page
+from reportgen.rendering.contents import Section, contents
+from reportgen.rendering.first_page import FirstPage, first_page
 from reportgen.rendering.fonts import FontSet, fonts_for, missing_glyphs_warning
 from reportgen.rendering.subject import Subject
 from reportgen.rendering.templating import check_folder, custom_style, environment, fill, verbatim
 from reportgen.rendering.wording import shorten
 
 ACCENT = "#1d5fa8"
-_SHRINKAGES = (0.94, 0.88, 0.82, 0.75, 0.68, 0.6, 0.5, 0.4)
+_DENSE = 0.88
+_SIZES = (0.94, 0.88, 0.82, 0.75, 0.68, 0.6, 0.5, 0.4)
 
 
 def pages(subject: Subject, formats: set[str], folder: Path | None) -> tuple[dict[str, bytes], list[str]]:
@@ -25,25 +28,31 @@ def pages(subject: Subject, formats: set[str], folder: Path | None) -> tuple[dic
     if folder:
         check_folder(folder)
     with own_settings():
-        page = _page_maker(subject, folder, whole=bool(formats & {"html", "pdf"}))
-        inline = Inline()
-        html = page(assets=inline, medium="screen")
-        fonts = fonts_for(html)
-        files = {"report.html": fonts.added_to(html, inline).encode()} if "html" in formats else {}
-        warnings, missing = [], fonts.missing
-        if formats & {"pdf", "summary"}:
-            if reason := pdf.why_unavailable():
-                warnings.append(reason)
-            else:
-                # The machine's own fonts may have what ours lack; WeasyPrint finds out.
-                missing = set()
-                with pdf.watched(missing, customised=bool(folder or subject.result.presentation.logo)):
-                    files |= _printed(page, fonts, formats)
-    return files, warnings + ([missing_glyphs_warning(missing)] if missing else [])
+        first = first_page(subject)
+        sections = contents(subject, first.later_notes) if formats & {"html", "pdf"} else {}
+    page, inline = _page_maker(subject, first, folder), Inline()
+    html = page(sections=sections, assets=inline, medium="screen")
+    fonts = fonts_for(html)
+    files = {"report.html": fonts.added_to(html, inline).encode()} if "html" in formats else {}
+    unavailable = pdf.why_unavailable() if formats & {"pdf", "summary"} else None
+    missing = fonts.missing
+    if formats & {"pdf", "summary"} and not unavailable:
+        # The machine's own fonts may have what ours lack; WeasyPrint finds out.
+        missing = set()
+        with pdf.watched(missing, customised=bool(folder or subject.result.presentation.logo)):
+            lay_out = partial(_laid_out, page, fonts)
+            if "pdf" in formats:
+                files["report.pdf"] = pdf.write(_fitted(lay_out, sections, _page_limit(subject)))
+            if "summary" in formats:
+                files["summary.pdf"] = pdf.write(_fitted(lay_out, {}, math.inf))
+    return files, [
+        warning for warning in (unavailable, missing and missing_glyphs_warning(missing)) if warning
+    ]
 
 
-def _page_maker(subject: Subject, folder: Path | None, *, whole: bool) -> Callable[..., str]:
-    look, first = subject.result.presentation, first_page(subject)
+def _page_maker(subject: Subject, first: FirstPage, folder: Path | None) -> Callable[..., str]:
+    look = subject.result.presentation
+    footer = look.footer or f"{shorten(subject.title, 36)} · {subject.say.date(subject.result.date)}"
     return partial(
         fill,
         environment(folder),
@@ -55,32 +64,36 @@ def _page_maker(subject: Subject, folder: Path | None, *, whole: bool) -> Callab
         look=look,
         accent=look.accent or ACCENT,
         accent_text=legible(look.accent or ACCENT),
-        footer=shorten(
-            look.footer or f"{shorten(subject.title, 36)} · {subject.say.date(subject.result.date)}", 110
-        ),
+        footer=shorten(footer, 110),
         first=first,
-        sections=contents(subject, first.later_notes) if whole else {},
-        shrinkage=1,
         shorten=shorten,
         verbatim=verbatim,
         custom_style=custom_style(folder),
     )
 
 
-def _printed(page: Callable[..., str], fonts: FontSet, formats: set[str]) -> dict[str, bytes]:
-    def laid_out(**context: Any) -> Any:
-        assets = Referenced()
-        return pdf.lay_out(
-            fonts.added_to(page(assets=assets, medium="print", **context), assets), assets.files
-        )
+def _laid_out(
+    page: Callable[..., str], fonts: FontSet, sections: dict[str, Section], first: float, rest: float
+) -> Any:
+    """`first` and `rest` scale the type of page 1 and of the other pages."""
+    assets = Referenced()
+    text = page(sections=sections, assets=assets, medium="print", sizes={"first": first, "rest": rest})
+    return pdf.lay_out(fonts.added_to(text, assets), assets.files)
 
-    def fitted(**context: Any) -> Any:
-        """With page 1 shrunk until it fits. Sizes are tried on that page alone, which is quick."""
-        document = laid_out(**context)
-        if pdf.first_page_fits(document):
-            return document
-        fitting = (s for s in _SHRINKAGES if pdf.first_page_fits(laid_out(shrinkage=s, sections={})))
-        return laid_out(shrinkage=next(fitting, _SHRINKAGES[-1]), **context)
 
-    files = {"report.pdf": pdf.write(fitted())} if "pdf" in formats else {}
-    return files | ({"summary.pdf": pdf.write(fitted(sections={}))} if "summary" in formats else {})
+def _page_limit(subject: Subject) -> float:
+    models, columns = len(subject.result.models), len(subject.result.slice_columns)
+    return 6 if (models, columns) == (1, 0) else 10 if models <= 2 and columns <= 2 else math.inf
+
+
+def _fitted(
+    lay_out: Callable[[dict[str, Section], float, float], Any], sections: dict[str, Section], limit: float
+) -> Any:
+    """Laid out once as a rule, and again in smaller type if page 1 or the whole is too long."""
+    first, document = 1.0, lay_out(sections, 1, 1)
+    if not pdf.first_page_fits(document):
+        # Empty sections make the trials quick, and keep page 1's links to them.
+        headings = {name: replace(section, blocks=()) for name, section in sections.items()}
+        first = next((size for size in _SIZES if pdf.first_page_fits(lay_out(headings, size, 1))), _SIZES[-1])
+        document = lay_out(sections, first, 1)
+    return document if len(document.pages) <= limit else lay_out(sections, first, _DENSE)

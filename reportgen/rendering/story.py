@@ -131,7 +131,8 @@ def checks(subject: Subject) -> dict[str, list[str]]:
         skipped.setdefault("no_history", []).append(say("check.degraded.topic"))
     for reason, topics in skipped.items():
         why = say(f"skipped.{reason}") if say.has(f"skipped.{reason}") else reason
-        told["skipped"].append(say("format.aside", text=say.listed(topics), aside=why))
+        text = say("format.aside", text=say.listed(topics), aside=why)
+        told["skipped"].append(text[0].upper() + text[1:])
     if passed := sum(gate.passed for gate in result.gates):
         told["passed"].insert(0, say("gates.passed_count", n=passed))
     return {status: texts for status, texts in told.items() if texts}

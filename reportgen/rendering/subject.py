@@ -1,6 +1,7 @@
 """A Result together with the words for it: its classes, models, rows and slices as the user calls them."""
 
 import datetime
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -74,8 +75,26 @@ class Subject:
         name = model and model.name
         return next((f for f in self.result.findings if f.code == code and f.model in (None, name)), None)
 
+    @cached_property
+    def _names(self) -> set[str]:
+        models = self.result.models
+        classes = map(self.label, self.result.classes)
+        return {*(model.name for model in models), *classes, *(part.value for part in models[0].slices)}
+
+    def short(self, name: str, most: float) -> str:
+        """At most `most` ems of a name. If others would look the same, from where it differs from them."""
+        shortened = shorten(name, most)
+        head, cut, tail = shortened.removesuffix("\u200e").rpartition("…")
+        alike = [
+            other for other in self._names - {name} if cut and other.startswith(head) and other.endswith(tail)
+        ]
+        if not alike or name not in self._names:
+            return shortened
+        shared = max(len(os.path.commonprefix([name, other])) for other in alike)  # noqa: RUF071
+        return "…" + shorten(name[max(shared - 3, 0) :], most - 0.5)
+
     def quoted(self, text: str) -> str:
-        return self.say("format.quoted", text=shorten(text, _IN_PROSE))
+        return self.say("format.quoted", text=self.short(text, _IN_PROSE))
 
     def quoted_list(self, texts: Iterable[str], most: int = 3, total: int | None = None) -> str:
         return self.say.listed(map(self.quoted, texts), most, total)
@@ -84,7 +103,7 @@ class Subject:
         """A title, led by the model's name when there are several."""
         if not self.several:
             return text
-        return self.say("format.of_model", model=shorten(model.name, _IN_PROSE), text=text)
+        return self.say("format.of_model", model=self.short(model.name, _IN_PROSE), text=text)
 
     def label(self, label: str) -> str:
         return self.result.presentation.class_names.get(label, label)

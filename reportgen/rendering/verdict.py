@@ -84,6 +84,9 @@ def _headline(subject: Subject, model: ModelResult, who: str) -> str:
         return say("verdict.degraded", who=who)
     if not model.beats_baseline:
         rival = say("verdict.the_mean" if result.task == "regression" else "verdict.guessing")
+        skill = model.metrics["r2" if result.task == "regression" else model.skill_metric]
+        if skill.high is not None and skill.high < (skill.baseline or 0):
+            return say("verdict.harmful", who=who, rival=rival)
         return say(
             "verdict.unproven" if subject.finding("few_examples") else "verdict.no_skill",
             who=who,

@@ -10,10 +10,9 @@ from typing import Any
 from babel import Locale
 from babel.dates import format_date
 from babel.lists import format_list
-from babel.numbers import get_decimal_symbol, get_group_symbol
 
 from reportgen.plots.axis import TickWriter
-from reportgen.plots.style import ems
+from reportgen.plots.style import ems, is_right_to_left
 from reportgen.rendering.catalog import known_language, messages
 from reportgen.rendering.numbers import Numbers, style_of
 from reportgen.result.measures import Difference, Metric
@@ -34,7 +33,8 @@ def shorten(text: str, most: float) -> str:
     while ems(shortened) > most and keep > 2:
         keep -= 1
         shortened = text[: keep - keep // 3].rstrip() + "…" + text[len(text) - keep // 3 :].lstrip()
-    return shortened
+    # Without a left-to-right mark, right-to-left text would swallow the number that follows it.
+    return shortened + "\u200e" * is_right_to_left(shortened)
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Words:
         self.language = known_language(language)
         self._messages = messages(self.language)
         self._locale = Locale.parse(self.language)
-        self.numbers = Numbers(get_decimal_symbol(self._locale), get_group_symbol(self._locale))
+        self.numbers = Numbers(self._locale)
 
     def __call__(self, key: str, /, **values: Any) -> str:
         """The message, filled in. Where it has plural forms, the number `n` picks one."""
@@ -131,7 +131,7 @@ class Words:
         return self("format.with_range", value=shown.value, range=shown.range) if shown.range else shown.value
 
     def span(self, low: str, high: str) -> str:
-        signed = low.startswith(("−", "+"))
+        signed = any(sign in low + high for sign in "−+")
         return self("format.signed_range" if signed else "format.range", low=low.removesuffix("%"), high=high)
 
     def difference(self, name: str, gap: Difference) -> tuple[str, str]:

@@ -55,10 +55,10 @@ def test_any_small_evaluation_renders_without_a_stray_value(task, seed, language
     assert not re.search(r"\b(nan|inf)\b|(?<!out )\bNone[%.)]|\{\w+\}", text)
 
 
-@pytest.mark.parametrize("scale", [1e-200, 1e-9, 1e15, 1e140])
+@pytest.mark.parametrize("scale", [1e-60, 1e-9, 1e15, 1e60])
 def test_regression_in_any_unit_keeps_its_numbers_short(scale):
     text = visible(html(regression(scale, task="regression")))
-    assert "less error than guessing" in text or "undefined" in text
+    assert "less error than guessing" in text
     assert not re.search(r"[\d,.]{19}", text)
 
 

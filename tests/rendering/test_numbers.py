@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reportgen.rendering.numbers import Numbers
 from reportgen.rendering.wording import Words, shorten
 from reportgen.result.measures import Difference, Metric
 
-numbers, say = Numbers(), Words("en")
+say = Words("en")
+numbers = say.numbers
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,8 @@ def test_a_share_never_passes_for_none_or_all(value, text):
         ("accuracy", Metric(value=0.9761, low=0.9739, high=0.9781), ("97.6%", "97.4–97.8%")),
         ("roc_auc", Metric(value=0.9342, low=0.9211, high=0.9463), ("0.93", "0.92–0.95")),
         ("rmse", Metric(value=24_713.2, low=22_187, high=28_420), ("24,700", "22,200–28,400")),
-        ("rmse", Metric(value=5.03e-10, low=4.6e-10, high=5.7e-10), ("5.0e−10", "4.6e−10–5.7e−10")),
+        ("rmse", Metric(value=5.03e-10, low=4.6e-10, high=5.7e-10), ("5.0e−10", "4.6e−10 to 5.7e−10")),
+        ("rmse", Metric(value=5.3612e8, low=5.2e8, high=5.54e8), ("536M", "520M–554M")),
         ("bias", Metric(value=0.8, low=-0.4, high=2.0), ("0.80", "−0.40 to 2.00")),
         ("mae", Metric(value=3, low=2, high=5, rough=True), ("3.0", "≈2.0–5.0")),
     ],
@@ -58,7 +59,9 @@ def test_different_numbers_never_look_equal(style, value, gap):
 def test_a_quantity_of_any_size_reads_back_to_three_digits(value):
     text = numbers.quantity(value)
     assert len(text) < 18
-    assert float(text.replace(",", "").replace("−", "-")) == pytest.approx(value, rel=0.006, abs=1e-300)
+    for sign, plain in {",": "", "−": "-", "M": "e6", "B": "e9", "T": "e12"}.items():
+        text = text.replace(sign, plain)
+    assert float(text) == pytest.approx(value, rel=0.006, abs=1e-300)
 
 
 def test_undefined_comes_with_its_reason():

@@ -9,6 +9,7 @@ import pytest
 
 import reportgen
 from reportgen.rendering import documents
+from reportgen.rendering.catalog import messages
 from reportgen.result.report import Result
 from tests.programs import need
 from tests.rendering.examples import (
@@ -20,6 +21,7 @@ from tests.rendering.examples import (
     page_texts,
     rare_event,
     regression,
+    restyled,
     scored,
     with_history,
 )
@@ -55,14 +57,15 @@ def pdf(result, **settings):
     return made.files["report.pdf"]
 
 
-@pytest.mark.parametrize("language", ["en", "ja"])
-def test_one_model_with_everything_fits_six_pages(language):
-    content = pdf(everything(), language=language)
+@pytest.mark.parametrize(("language", "paper"), [("en", "letter"), ("ja", "a4")])
+def test_one_model_with_everything_fits_six_pages(language, paper):
+    content = pdf(restyled(everything(), paper=paper), language=language)
     pages = page_texts(content)
     assert len(pages) <= 6
     assert len(content) < 400_000
     assert min(map(len, pages)) > 400
     assert "recall>=0.9" in pages[0][:250]
+    assert messages(language)["skipped.no_slices"] in pages[0], "the last words of page 1"
 
 
 def test_two_models_with_two_slice_columns_fit_ten_pages():

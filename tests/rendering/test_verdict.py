@@ -106,6 +106,21 @@ def test_a_regression_says_which_way_it_leans(offset, way):
     assert f"Predictions run {way} by " in summary(regression(offset=offset)).verdict
 
 
+def test_a_regression_worse_than_the_average_is_called_worse():
+    assert summary(regression(offset=30)).verdict.startswith("The model does worse than always predicting")
+
+
+def test_long_names_that_differ_only_in_the_middle_are_told_apart():
+    data, names = (
+        scored(),
+        [f"gradient_boosting_with_calibration_depth{depth}_learning_rate_0.1_seed_7" for depth in (6, 8)],
+    )
+    verdict = summary(
+        evaluate(data | {"weak": scored(1)["y_score"]}, score=[f"{names[0]}=weak", f"{names[1]}=y_score"])
+    ).verdict
+    assert verdict.index("pth8") < verdict.index("is better than") < verdict.index("pth6")
+
+
 def test_multiclass_is_set_against_always_answering_one_class():
     assert "of 600 rows right" in (verdict := summary(multiclass(["a", "b", "c"])).verdict)
     assert "always answering “a” would get 33%" in verdict

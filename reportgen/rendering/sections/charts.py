@@ -7,10 +7,9 @@ from dataclasses import replace
 from reportgen.plots import strips
 from reportgen.plots.axis import Axis, linear
 from reportgen.plots.lines import Line, line_chart
-from reportgen.plots.style import BASELINE, INK, series
+from reportgen.plots.style import BASELINE, INK, Pen, series
 from reportgen.rendering.blocks import Cell
 from reportgen.rendering.subject import Subject
-from reportgen.rendering.wording import shorten
 from reportgen.result.measures import Metric
 from reportgen.result.report import ModelResult
 
@@ -33,6 +32,10 @@ def diagonal(subject: Subject, key: str, low: float = 0, high: float = 1) -> Lin
     return Line([low, high], [low, high], BASELINE, subject.say(f"line.{key}"))
 
 
+def pen_of(subject: Subject, model: ModelResult) -> Pen:
+    return series([other.name for other in subject.result.models].index(model.name))
+
+
 def model_line(
     subject: Subject,
     model: ModelResult,
@@ -41,8 +44,9 @@ def model_line(
     ranges: Sequence[tuple[float, float]] = (),
 ) -> Line:
     """A line in the model's own pen, named if there are several."""
-    index = [other.name for other in subject.result.models].index(model.name)
-    return Line(x, y, series(index), shorten(model.name, 10) if subject.several else "", ranges)
+    return Line(
+        x, y, pen_of(subject, model), subject.short(model.name, 10) if subject.several else "", ranges
+    )
 
 
 def dot(metric: Metric | None, colour: str = INK, hollow: bool = False) -> strips.Dot | None:

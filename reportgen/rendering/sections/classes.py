@@ -19,7 +19,6 @@ from reportgen.rendering.blocks import (
 from reportgen.rendering.headline import metric_cells
 from reportgen.rendering.sections.charts import diagonal, dot, ruler, share_axis, strip
 from reportgen.rendering.subject import Subject
-from reportgen.rendering.wording import shorten
 from reportgen.result.classification import ClassResult
 from reportgen.result.measures import Curve
 from reportgen.result.report import ModelResult
@@ -65,7 +64,11 @@ def _table(subject: Subject, model: ModelResult) -> Table:
         metric_cells(subject, name, [c.metrics.get(name) for c in shown], rivals=False) for name in names
     ]
     rows = [
-        [Cell(shorten(subject.label(c.label), 24)), Cell(say.numbers.count(c.rows), style="number"), *values]
+        [
+            Cell(subject.short(subject.label(c.label), 24)),
+            Cell(say.numbers.count(c.rows), style="number"),
+            *values,
+        ]
         for c, *values in zip(shown, *columns, strict=True)
     ]
     head = [Cell(say("column.class")), *cells(say("column.rows"), *map(say.metric, names), style="number")]
@@ -84,7 +87,7 @@ def recall_chart(subject: Subject, model: ModelResult) -> Table:
     values = metric_cells(subject, "recall", [c.metrics["recall"] for c in shown], rivals=False)
     rows = [
         [
-            Cell(shorten(subject.label(c.label), 8)),
+            Cell(subject.short(subject.label(c.label), 8)),
             Cell(value.text, style="number"),
             strip(subject, axis, [dot(c.metrics["recall"])], None, value.note),
         ]
@@ -121,7 +124,7 @@ def _curves(subject: Subject, model: ModelResult) -> Figure:
         )
     lines = [_within(roc, x, y, CONTEXT) for _, roc in ranked[_MOST_NAMED_CURVES:]]
     lines += [
-        _within(roc, x, y, series(index), shorten(subject.label(c.label), 9))
+        _within(roc, x, y, series(index), subject.short(subject.label(c.label), 9))
         for index, (c, roc) in enumerate(ranked[:_MOST_NAMED_CURVES])
     ]
     svg = line_chart(x, y, lines if zoomed else [*lines, diagonal(subject, "guessing")])

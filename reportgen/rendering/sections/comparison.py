@@ -7,7 +7,6 @@ from reportgen.rendering.blocks import Block, Cell, Table, cells, with_range_col
 from reportgen.rendering.sections.charts import ruler, strip
 from reportgen.rendering.subject import Subject
 from reportgen.rendering.verdict import pair_verdict
-from reportgen.rendering.wording import shorten
 from reportgen.result.report import Comparison
 
 _MOST_IN_OVERVIEW = 7
@@ -44,7 +43,11 @@ def _differences(subject: Subject, lead: Comparison, gaps: list[Comparison]) -> 
                 Cell(say(f"comparison.{gap.verdict}"), style=gap.verdict),
             ]
         )
-    titles = [*(shorten(model.name, 10) for model in pair), say("column.difference"), say("column.p_value")]
+    titles = [
+        *(subject.short(model.name, 10) for model in pair),
+        say("column.difference"),
+        say("column.p_value"),
+    ]
     head = [
         Cell(say("column.metric")),
         *cells(*titles, style="number"),
@@ -60,11 +63,11 @@ def overview(subject: Subject) -> Table:
     """For page 1: the deciding difference overall and, with two models, in the slices where it is worst."""
     say, lead = subject.say, subject.decisive[0]
     gaps = [gap for gap in subject.decisive if gap.metric == lead.metric][:_MOST_IN_OVERVIEW]
-    names = [shorten(gap.model, 8) for gap in gaps]
+    names = [subject.short(gap.model, 8) for gap in gaps]
     title = say(
         "comparison.overview_many",
         metric=say.metric_inline(lead.metric),
-        reference=subject.quoted(shorten(lead.reference, 9)),
+        reference=subject.quoted(subject.short(lead.reference, 9)),
     )
     if len(subject.decisive) == 1:
         sliced = _worst_slices(subject, lead)
@@ -75,8 +78,8 @@ def overview(subject: Subject) -> Table:
         title = say(
             "comparison.overview",
             metric=say.metric(lead.metric),
-            model=shorten(lead.model, 8),
-            reference=shorten(lead.reference, 8),
+            model=subject.short(lead.model, 8),
+            reference=subject.short(lead.reference, 8),
         )
     ends = [end for gap in gaps for end in (gap.difference, gap.low, gap.high) if end is not None]
     axis = linear("", [0, *ends], say.tick_writer(lead.metric), rounded=False)
@@ -101,7 +104,9 @@ def _metrics_overview(subject: Subject, lead: Comparison) -> Table:
         for gap in subject.result.comparisons
         if gap.slice_column is None
     ]
-    title = say("comparison.against", model=shorten(lead.model, 10), reference=shorten(lead.reference, 10))
+    title = say(
+        "comparison.against", model=subject.short(lead.model, 10), reference=subject.short(lead.reference, 10)
+    )
     head = [
         Cell(say("column.metric")),
         Cell(say("column.difference"), style="number"),
@@ -121,7 +126,9 @@ def _worst_slices(subject: Subject, lead: Comparison) -> list[Comparison]:
 def _slice_label(subject: Subject, gap: Comparison) -> str:
     column, columns = gap.slice_column or "", subject.result.slice_columns
     value = subject.slice_value(subject.slice(column, gap.slice_value or ""))
-    return shorten(value if len(columns) == 1 or ems(value) > 9 else f"{shorten(column, 4.5)} {value}", 12)
+    return subject.short(
+        value if len(columns) == 1 or ems(value) > 9 else f"{subject.short(column, 4.5)} {value}", 12
+    )
 
 
 def _strip_row(subject: Subject, name: str, gap: Comparison, axis: Axis) -> list[Cell]:

@@ -5,7 +5,6 @@ from collections import Counter
 from reportgen.plots.style import GRID, OUTCOMES, tint
 from reportgen.rendering.blocks import Block, Cell, Pair, Prose, Table, cells, paired
 from reportgen.rendering.subject import Subject, counts
-from reportgen.rendering.wording import shorten
 from reportgen.result.classification import ConfusionMatrix
 from reportgen.result.measures import Amount
 from reportgen.result.report import ModelResult
@@ -49,7 +48,7 @@ def four_outcomes(subject: Subject, model: ModelResult, *, plain: bool) -> Table
             say.numbers.count(amount), told, fill=_shade(outcome[0] == "t", amount / total if total else 0)
         )
 
-    negative, positive = (shorten(subject.label(label), 12) for label in subject.result.classes)
+    negative, positive = (subject.short(subject.label(label), 12) for label in subject.result.classes)
     positives, negatives = now.tp + now.fn, now.fp + now.tn
     rows = [
         [Cell(positive, say("format.positive")), cell("tp", positives), cell("fn", positives)],
@@ -106,7 +105,7 @@ def _matrix(subject: Subject, model: ModelResult) -> Table:
         return (
             say("confusion.others")
             if index == _OTHERS
-            else shorten(subject.label(matrix.labels[index]), width)
+            else subject.short(subject.label(matrix.labels[index]), width)
         )
 
     rows = []
@@ -167,7 +166,7 @@ def commonest(subject: Subject, model: ModelResult, most: int) -> list[Block]:
         return []
     rows = [
         [
-            Cell(" → ".join(shorten(subject.label(label), 7) for label in (actual, predicted))),
+            Cell(" → ".join(subject.short(subject.label(label), 7) for label in (actual, predicted))),
             *cells(say.numbers.count(amount), share, style="number"),
         ]
         for actual, predicted, amount, share in mistakes
@@ -176,6 +175,6 @@ def commonest(subject: Subject, model: ModelResult, most: int) -> list[Block]:
         Cell(say("confusion.actual_to_predicted")),
         *cells(say("column.rows"), say("column.share"), style="number"),
     ]
-    actual, predicted = (subject.quoted(shorten(subject.label(label), 7)) for label in mistakes[0][:2])
+    actual, predicted = (subject.quoted(subject.short(subject.label(label), 7)) for label in mistakes[0][:2])
     title = say("confusion.commonest", actual=actual, predicted=predicted)
     return [Table(title, head, rows, _note(subject, "confusion.commonest_note"), "picture")]

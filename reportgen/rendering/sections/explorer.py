@@ -42,4 +42,4 @@ def _explorer(subject: Subject, model: ModelResult, histogram: ScoreHistogram) -
 
 
 def _points(curve: Curve | None) -> list[tuple[float, float]]:
-    return [(round(x, 4), round(y, 4)) for x, y in zip(curve.x, curve.y, strict=True)] if curve else []
+    return [(round(x, 3), round(y, 3)) for x, y in zip(curve.x, curve.y, strict=True)] if curve else []

@@ -5,7 +5,6 @@ from reportgen.rendering.blocks import Block, Cell, Figure, Pair, Table, cells, 
 from reportgen.rendering.headline import metric_cells
 from reportgen.rendering.sections.charts import diagonal, model_line, share_axis
 from reportgen.rendering.subject import Subject, counts
-from reportgen.rendering.wording import shorten
 from reportgen.result.classification import Gain
 from reportgen.result.report import ModelResult
 
@@ -94,7 +93,7 @@ def _side_by_side(subject: Subject, models: list[ModelResult]) -> Table:
         rows.append([Cell(_top(subject, found[0]), subject.rows(found[0].reviewed)), *caught])
     head = [
         Cell(say("column.reviewed")),
-        *cells(*(shorten(model.name, 9) for model in models), style="number"),
+        *cells(*(subject.short(model.name, 9) for model in models), style="number"),
     ]
     return Table(say("gains.table_title"), head, rows, _note(subject))
 

@@ -6,7 +6,6 @@ from reportgen.rendering.blocks import Block, Cell, Table, cells, with_range_col
 from reportgen.rendering.headline import caveat, metric_cells, shared_baseline
 from reportgen.rendering.sections.charts import dot, ruler, share_axis, strip
 from reportgen.rendering.subject import Subject
-from reportgen.rendering.wording import shorten
 from reportgen.result.report import ModelResult
 
 _MODELS_PER_TABLE = 6
@@ -56,7 +55,9 @@ def _side_by_side(subject: Subject, models: list[ModelResult], names: list[str])
             Cell(baseline, style="number quiet"),
         ]
         rows.append(row + cells(say(f"metric.{name}.meaning"), style="meaning") * explained)
-    titles = cells(*(shorten(model.name, 12) for model in models), say("column.baseline"), style="number")
+    titles = cells(
+        *(subject.short(model.name, 12) for model in models), say("column.baseline"), style="number"
+    )
     head = [Cell(say("column.metric")), *titles, *cells(say("column.meaning"), style="meaning") * explained]
     table = Table("", head, rows, _footnote(subject, models), "metrics")
     if len(models) <= _MODELS_BESIDE_MEANINGS:

@@ -9,7 +9,6 @@ from reportgen.plots.style import ADVICE, BASELINE, OUTCOMES
 from reportgen.rendering.blocks import Block, Figure, Prose, paired
 from reportgen.rendering.sections.charts import diagonal, model_line, share_axis
 from reportgen.rendering.subject import Subject, counts, recommended
-from reportgen.rendering.wording import shorten
 from reportgen.result.classification import ScoreHistogram
 from reportgen.result.measures import Confusion
 from reportgen.result.report import ModelResult
@@ -35,7 +34,7 @@ def score_axis(subject: Subject, histogram: ScoreHistogram, title: str) -> Axis:
 
 def class_titles(subject: Subject) -> dict[str, str]:
     negative, positive = (
-        subject.quoted(shorten(subject.label(label), 14)) for label in subject.result.classes
+        subject.quoted(subject.short(subject.label(label), 14)) for label in subject.result.classes
     )
     return {
         "positives": subject.say("scores.positives", name=positive),
@@ -98,7 +97,8 @@ def _titled(subject: Subject, models: list[ModelResult], name: str) -> str:
         return subject.of_model(models[0], told)
     ranked = sorted(zip(models, shown, strict=True), key=lambda pair: -(pair[0].metrics[name].value or 0))
     values = (
-        say("scores.model_value", model=shorten(model.name, 9), value=one.value) for model, one in ranked
+        say("scores.model_value", model=subject.short(model.name, 9), value=one.value)
+        for model, one in ranked
     )
     return say("scores.by_model", metric=say.metric(name), values=say.listed(values, 2))
 

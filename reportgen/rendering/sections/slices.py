@@ -3,29 +3,33 @@
 import datetime
 from dataclasses import replace
 
-from reportgen.plots.style import series
-from reportgen.rendering.blocks import Block, Cell, Figure, Pair, Prose, Table, cells, with_range_columns
+from reportgen.plots.axis import Axis
+from reportgen.rendering.blocks import Block, Cell, Figure, Prose, Table, cells, paired, with_range_columns
 from reportgen.rendering.headline import metric_cells
-from reportgen.rendering.sections.charts import dot, metric_axis, ruler, strip, timeline
+from reportgen.rendering.sections.charts import dot, metric_axis, pen_of, ruler, strip, timeline
 from reportgen.rendering.subject import Subject
-from reportgen.rendering.wording import shorten
 from reportgen.result.report import ModelResult, Slice, SliceColumn
 
 _MOST_ROWS, _MOST_PERIODS, _MODELS_PER_TABLE = 24, 8, 3
+
+Row = tuple[Slice, ...]
+"""One slice, for each model in turn."""
 
 
 def slices(subject: Subject) -> list[Block]:
     say, blocks = subject.say, list[Block]()
     for column in subject.result.slice_columns:
-        for models in _alike(subject):
-            dated = column.kind in ("day", "week", "month") and any(
-                p.role == "value" for p in _parts(models[0], column)
-            )
-            if dated:
-                reading = Prose([say("slices.timeline_reading")], say("format.how_to_read"))
-                blocks.append(Pair([_timeline(subject, models, column), reading]))
-            table = _table(subject, models, column, _MOST_PERIODS if dated else _MOST_ROWS)
-            blocks.append(replace(table, title="") if dated else table)
+        parts = _parts(subject.result.models[0], column)
+        dated = column.kind in ("day", "week", "month") and any(part.role == "value" for part in parts)
+        groups = _alike(subject)
+        if dated:
+            timelines = [_timeline(subject, models, column) for models in groups]
+            blocks += paired([*timelines, Prose([say("slices.timeline_reading")], say("format.how_to_read"))])
+        tables = [
+            _table(subject, models, column, _MOST_PERIODS if dated else _MOST_ROWS) for models in groups
+        ]
+        title = "" if dated else _title(subject, subject.result.models, column)
+        blocks += [replace(tables[0], title=title), *tables[1:]]
     if blocks and isinstance(last := blocks[-1], Table):
         blocks[-1] = replace(last, note=say.sentences(last.note, say("slices.reading")))
     return blocks
@@ -61,10 +65,12 @@ def _flags(
 
 
 def _title(subject: Subject, models: list[ModelResult], column: SliceColumn) -> str:
-    say, parts, name = subject.say, _parts(models[0], column), shorten(column.column, 14)
-    flagged = {value for _, value in _flags(subject, models, column)}
-    if weak := [subject.slice_value(part) for part in parts if part.value in flagged]:
-        return say("slices.weak_title", column=name, values=subject.quoted_list(weak))
+    say, name, flags = subject.say, subject.short(column.column, 14), _flags(subject, models, column)
+    flagged = {value for _, value in flags}
+    if weak := [subject.slice_value(part) for part in _parts(models[0], column) if part.value in flagged]:
+        who = subject.quoted_list(dict.fromkeys(model or "" for model, _ in flags), 2)
+        key = "slices.weak_models_title" if subject.several else "slices.weak_title"
+        return say(key, column=name, values=subject.quoted_list(weak), models=who)
     tested = any(part.versus_others for model in models for part in _parts(model, column))
     return say("slices.even_title" if tested else "slices.untested_title", column=name)
 
@@ -87,63 +93,82 @@ def _timeline(subject: Subject, models: list[ModelResult], column: SliceColumn) 
 
 
 def _table(subject: Subject, models: list[ModelResult], column: SliceColumn, most: int) -> Table:
+    """One row per slice, with each model's skill metric as a number and as a dot."""
     say, name, flags = subject.say, models[0].skill_metric, _flags(subject, models, column)
     every = list(zip(*(_parts(model, column) for model in models), strict=True))
-    flagged = {value for _, value in flags}
-    kept = sorted(
+    shown = _chosen(every, {value for _, value in flags}, most)
+    overall, axis = models[0].metrics[name], _axis(subject, models[0], shown)
+    colours = [pen_of(subject, model).colour for model in models]
+    head, counts = _counts(subject, [parts[0] for parts in shown])
+    skills = [
+        metric_cells(subject, name, [p.metrics[name] for p in own], rivals=False)
+        for own in zip(*shown, strict=True)
+    ]
+    rows = []
+    for parts, numbers, values in zip(
+        shown, zip(*counts, strict=True), zip(*skills, strict=True), strict=True
+    ):
+        codes = [flags.get((model.name, parts[0].value)) for model in models]
+        marked = [
+            replace(cell, style="number worse") if code else cell
+            for cell, code in zip(values, codes, strict=True)
+        ]
+        dots = [
+            dot(part.metrics[name], colour, part.too_small)
+            for part, colour in zip(parts, colours, strict=True)
+        ]
+        chart = strip(subject, axis, dots, overall.value, say.listed(cell.text for cell in values))
+        rows.append(
+            [_label(subject, parts[0], min(filter(None, codes), default="")), *numbers, *marked, chart]
+        )
+    for model, colour in zip(models, colours, strict=True):
+        title = f"● {subject.short(model.name, 9)}" if subject.several else say.metric(name)
+        head.append(Cell(title, style="number", ink=colour))
+    head = [Cell(subject.short(column.column, 20)), *head, ruler(subject, axis)]
+    note = _note(subject, models[0], len(shown), len(every))
+    return with_range_columns(Table("", head, rows, note, "inline"), say("column.range"))
+
+
+def _chosen(every: list[Row], flagged: set[str], most: int) -> list[Row]:
+    """The flagged slices, the missing and the folded values, then the last ones; in their own order."""
+    ranked = sorted(
         range(len(every)), key=lambda i: (every[i][0].value not in flagged, every[i][0].role == "value", -i)
     )
-    shown = [every[i] for i in sorted(kept[:most])]
-    overall = models[0].metrics[name].value
+    return [every[i] for i in sorted(ranked[:most])]
+
+
+def _axis(subject: Subject, model: ModelResult, shown: list[Row]) -> Axis:
+    """Every dot fits, but the ranges of slices too small to judge may run off the ends."""
+    name = model.skill_metric
     judged = [parts for parts in shown if not parts[0].too_small] or shown
-    values = (part.metrics[name].value for parts in shown for part in parts)
-    axis = metric_axis(
-        subject, name, (part.metrics[name] for parts in judged for part in parts), overall, *values
-    )
-    pens = [series([m.name for m in subject.result.models].index(model.name)) for model in models]
-    head, columns = _columns(subject, models, shown, [pen.colour for pen in pens])
-    rows = []
-    for parts, *row in zip(shown, *columns, strict=True):
-        first = parts[0]
-        found = sorted({flags[key] for model in models if (key := (model.name, first.value)) in flags})
-        remark = say(f"slices.{found[0]}") if found else say("slices.too_small") * first.too_small
-        label = Cell(
-            shorten(subject.slice_value(first), 26), remark, "worse" if found else "quiet" * first.too_small
-        )
-        dots = [
-            dot(part.metrics[name], pen.colour, part.too_small) for part, pen in zip(parts, pens, strict=True)
-        ]
-        told = say.listed(cell.text for cell in row[-len(models) :])
-        rows.append([label, *row, strip(subject, axis, dots, overall, told)])
-    whole = say.show(name, models[0].metrics[name]).value
-    whole = say("format.aside", text=whole, aside=shorten(models[0].name, 9)) if subject.several else whole
-    omitted = say("slices.omitted", shown=len(shown), n=len(every)) * (len(shown) < len(every))
-    note = say.sentences(say("slices.note", metric=say.metric_inline(name), overall=whole), omitted)
-    head = [Cell(shorten(column.column, 20)), *head, ruler(subject, axis)]
-    return with_range_columns(
-        Table(_title(subject, models, column), head, rows, note, "inline"), say("column.range")
-    )
+    values = [model.metrics[name].value, *(part.metrics[name].value for parts in shown for part in parts)]
+    return metric_axis(subject, name, (part.metrics[name] for parts in judged for part in parts), *values)
 
 
-def _columns(
-    subject: Subject, models: list[ModelResult], shown: list[tuple[Slice, ...]], colours: list[str]
-) -> tuple[list[Cell], list[list[Cell]]]:
-    """The headers and columns of numbers, ending with each model's skill metric."""
-    say, name, firsts = subject.say, models[0].skill_metric, [parts[0] for parts in shown]
-    head = cells(say("column.rows"), style="number")
-    columns = [cells(*(say.numbers.count(part.rows) for part in firsts), style="number")]
+def _label(subject: Subject, part: Slice, code: str) -> Cell:
+    name = subject.short(subject.slice_value(part), 26)
+    if code:
+        return Cell(name, subject.say(f"slices.{code}"), "worse")
+    return Cell(name, subject.say("slices.too_small"), "quiet") if part.too_small else Cell(name)
+
+
+def _note(subject: Subject, model: ModelResult, shown: int, every: int) -> str:
+    say, name = subject.say, model.skill_metric
+    overall = say.show(name, model.metrics[name]).value
+    if subject.several:
+        overall = say("format.aside", text=overall, aside=subject.short(model.name, 9))
+    omitted = say("slices.omitted", shown=shown, n=every) if shown < every else ""
+    return say.sentences(say("slices.note", metric=say.metric_inline(name), overall=overall), omitted)
+
+
+def _counts(subject: Subject, parts: list[Slice]) -> tuple[list[Cell], list[list[Cell]]]:
+    """The headers and columns before the skill metric: sizes and, for a lone model, headline metrics."""
+    say, model = subject.say, subject.focus
+    columns = {say("column.rows"): [say.numbers.count(part.rows) for part in parts]}
     if subject.result.task == "binary":
-        head.append(Cell(say("column.positives"), style="number"))
-        columns.append(cells(*(say.numbers.count(part.positives or 0) for part in firsts), style="number"))
-    if not subject.several:
-        for other in [n for n in models[0].headline if n != name and n in firsts[0].metrics][:2]:
-            head.append(Cell(say.metric(other), style="number"))
-            found = metric_cells(subject, other, [part.metrics.get(other) for part in firsts], rivals=False)
-            columns.append(cells(*(cell.text for cell in found), style="number"))
-    for index, model in enumerate(models):
-        title = f"● {shorten(model.name, 9)}" if subject.several else say.metric(name)
-        head.append(Cell(title, style="number", ink=colours[index]))
-        columns.append(
-            metric_cells(subject, name, [parts[index].metrics[name] for parts in shown], rivals=False)
-        )
-    return head, columns
+        columns[say("column.positives")] = [say.numbers.count(part.positives or 0) for part in parts]
+    others = [name for name in model.headline if name != model.skill_metric and name in parts[0].metrics]
+    for name in [] if subject.several else others[:2]:
+        shown = say.show_all(name, [part.metrics[name] for part in parts], rivals=False)
+        columns[say.metric(name)] = [one.value for one in shown]
+    return cells(*columns, style="number"), [cells(*texts, style="number") for texts in columns.values()]
