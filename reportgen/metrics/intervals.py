@@ -37,6 +37,11 @@ def share_limits(hits: float, misses: float, hit_unit: float = 1.0, miss_unit: f
     return score_limits(hits / total, lambda p: p * (1 - p) * ((1 - p) * hit_unit + p * miss_unit) / total)
 
 
+def typical_weight(rows: float, weight: float, squared: float, overall: float) -> float:
+    """A class's unit, drawn towards that of all the rows while the class has too few to show its own."""
+    return math.pow(squared / weight / overall, rows / (rows + 3)) * overall if rows else overall
+
+
 def mapped(limits: Limits, function: Callable[[float], float]) -> Limits:
     """The limits of an increasing function of an estimate."""
 

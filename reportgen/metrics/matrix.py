@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from reportgen.metrics.distributions import normal_p
 from reportgen.metrics.estimate import Estimate, Interval
-from reportgen.metrics.intervals import share_limits
+from reportgen.metrics.intervals import share_limits, typical_weight
 from reportgen.tallies.rows import Floats, Indexes
 from reportgen.tallies.sums import Counts, three_lines
 
@@ -129,8 +129,9 @@ class Matrix:
     def units(self) -> Floats:
         """The typical weight of a row of each class."""
         weight, squared = self.weight.actual, self.squared.actual
-        overall = np.full(self.classes, squared.sum() / weight.sum())
-        return np.asarray(np.divide(squared, weight, out=overall, where=self.present))
+        overall = float(squared.sum() / weight.sum())
+        classes = zip(self.rows.actual, weight, squared, strict=True)
+        return np.array([typical_weight(n, w, s, overall) for n, w, s in classes])
 
     @cached_property
     def unseen(self) -> tuple[Margins, Margins]:

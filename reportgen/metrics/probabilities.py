@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.metrics.distributions import Z95, binomial_p, normal_p
 from reportgen.metrics.estimate import Estimate, Interval, metric
-from reportgen.metrics.intervals import share_limits
+from reportgen.metrics.intervals import share_limits, typical_weight
 from reportgen.metrics.means import Mean
 from reportgen.metrics.ranking import Ranking
 from reportgen.result.classification import Calibration, CalibrationBin
@@ -74,7 +74,7 @@ def _binned(ranking: Ranking, cuts: Indexes) -> _Bins:
     weight, units = total(ranking.weight), []
     overall = float(ranking.positive.squared.sum() + ranking.negative.squared.sum()) / ranking.total
     for side in (ranking.positive, ranking.negative):
-        typical = side.total / side.effective_rows if side.total else overall
+        typical = typical_weight(side.rows.sum(), side.total, side.squared.sum(), overall)
         units.append((total(side.squared) + typical**2) / (total(side.weight) + typical))
     return _Bins(
         total(ranking.positive.rows) + total(ranking.negative.rows),

@@ -10,7 +10,7 @@ from reportgen.metrics.estimate import Estimate, Interval, Limits, Undefined, me
 from reportgen.metrics.intervals import average, difference, score_limits, share_limits
 from reportgen.metrics.ranking import Ranking, Side, dot
 
-_TRUST = 5
+_TRUST = 6
 """A measured variance and an assumed one weigh the same when the first rests on this many rows."""
 
 
@@ -65,7 +65,7 @@ def ks(ranking: Ranking) -> Estimate | Undefined:
     def limits(z: float) -> Interval:
         low, high = gap.interval(z) or (0.0, 1.0)
         # The widest of many gaps runs high, by an amount that falls with the rows to the power 2/3.
-        optimism = 0.9 * scale ** (2 / 3) * (1 - gap.value)
+        optimism = 0.5 * scale ** (2 / 3) * (1 - gap.value)
         is_noise = gap.value < 1.358 * math.sqrt(scale)  # Kolmogorov's 5% point
         # The true widest gap may lie at another score, where the shares are less extreme and so less sure.
         elsewhere = gap.value + z * math.sqrt(max(1 - gap.value**2, 0) / (4 / scale + 4 * z * z))
@@ -121,8 +121,9 @@ def _blended(
     """
     (variance, support), expected = spread, assumed(value)
     measured = variance / expected if support and expected > 1e-24 else 1.0
-    support = min(max(support, rarer * min(value, 1 - value)), rarer - 1)
-    scale = max(measured, (support * measured + _TRUST) / (support + _TRUST)) * (1 + 1 / rarer)
+    support = min(max(support, rarer * min(1 - value, 0.3)), rarer - 1)
+    belief = support**2 / (support**2 + _TRUST**2)
+    scale = max(measured, belief * measured + 1 - belief) * (1 + 1 / rarer)
     return score_limits(value, lambda candidate: scale * assumed(candidate))
 
 

@@ -18,9 +18,8 @@ def works(path):
 
 def main(repeats=3):
     medians(works(data_file("binary", 10_000, "csv")), 1)  # fills the font caches
-    print(
-        "| Rows, CSV | reportgen | Evidently | Plain script | Faster than Evidently |\n|---:|---:|---:|---:|---:|"
-    )
+    print("| Rows, CSV | reportgen | Evidently | Plain script | Faster than Evidently |")
+    print("|---:|---:|---:|---:|---:|")
     for rows in (10_000, 1_000_000, 10_000_000):
         ours, evidently, script = medians(works(data_file("binary", rows, "csv")), int(repeats)).values()
         ratio = evidently.seconds / ours.seconds
