@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from reportgen.errors import InputError
+from reportgen.loading.names import tidy
 from reportgen.loading.tables.table import Column, Selection
 from reportgen.tallies.rows import Floats, Indexes
 
@@ -61,14 +62,12 @@ def encode(column: Column, missing: Sequence[str] = (), dates: bool = False) -> 
     elif dates and cells.dtype == pl.String and cells.head(1).str.contains(_ISO_TIME).any():
         cells = cells.str.head(10).zip_with(cells.str.contains(_ISO_TIME).fill_null(False), cells)
     codes, values = _small_integers(cells) or _dictionary(_as_text(cells))
-    values = values.str.strip_chars().str.normalize("NFC").fill_null("")
-    if missing:
-        spellings = [*missing, *(f"{text}.0" for text in missing)]
-        values = values.set(values.is_in(spellings), "")
     if dates and values.str.contains(":", literal=True).any():
-        days, values = _dictionary(values.str.replace(_TIME_OF_DAY, "$1"))
+        days, values = _dictionary(values.str.strip_chars().str.replace(_TIME_OF_DAY, "$1"))
         codes = days[codes]
-    return Coded(codes.astype(np.min_scalar_type(len(values)), copy=False), tuple(values))
+    absent = {*missing, *(f"{text}.0" for text in missing)}
+    texts = tuple("" if text in absent else text for text in map(tidy, values.to_list()))
+    return Coded(codes.astype(np.min_scalar_type(len(texts)), copy=False), texts)
 
 
 def _as_text(cells: pl.Series) -> pl.Series:

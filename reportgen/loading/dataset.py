@@ -126,17 +126,18 @@ def _survey(
     given: Input, reading: Reading, rows: int, progress: Progress
 ) -> tuple[Survey, list[Parsed] | None]:
     local = isinstance(given.engine, Local)
-    total, size = Survey(), 0
+    total, size, height = Survey(), 0, given.height
     kept: list[Parsed] | None = [] if local else None
     work = partial(survey_chunk if local else _survey_only, reading)
     with closing(given.engine.map(work, _add_surveys, reading.roles.names, rows)) as parts:
         for survey, parsed in parts:
             total += survey
-            progress("reading", total.lines, None)
+            progress("reading", total.lines, height)
             if kept is not None and parsed is not None:
                 kept.append(parsed)
                 size += parsed.size
-                kept = kept if size <= limits.KEPT_BYTES else None
+                foreseen = size * max(height or 0, total.lines) / total.lines
+                kept = kept if foreseen <= limits.KEPT_BYTES else None
             if total.overflowing:
                 break
     return total, kept

@@ -1,5 +1,6 @@
 """Whether 1,234 is a little over one or a little over a thousand: settled per file and column, or refused."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -46,16 +47,24 @@ def check_marks(signs: Signs, decimal: str | None, count: str | None) -> None:
 
 
 def _marks(signs: Signs, decimal: str | None, count: str | None) -> dict[Where, str | None]:
-    by_file: dict[str, set[Sign]] = {}
+    """By the option, else by what the column or else its file shows, else by what is likely in either."""
+    likely = {where: _likely(where, seen, count) for where, seen in signs.items()}
+    shown_in: dict[str, set[str | None]] = defaultdict(set)
+    likely_in: dict[str, set[str | None]] = defaultdict(set)
     for where, seen in signs.items():
-        by_file.setdefault(where.file, set()).update(seen)
+        shown_in[where.file].update(seen)
+        likely_in[where.file].add(likely[where])
     return {
-        where: decimal or _shown(set(seen)) or _shown(by_file[where.file]) or _likely(where, seen, count)
+        where: decimal
+        or _shown(set(seen))
+        or _shown(shown_in[where.file])
+        or likely[where]
+        or _shown(likely_in[where.file])
         for where, seen in signs.items()
     }
 
 
-def _shown(seen: set[Sign]) -> str | None:
+def _shown(seen: set[str | None]) -> str | None:
     marks = seen & {"point", "comma"}
     return marks.pop() if len(marks) == 1 else None
 

@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Protocol, TypeVar
@@ -38,7 +39,10 @@ class Local:
 
 
 def in_threads(work: Callable[[A], R], items: Iterable[A]) -> Generator[R, None, None]:
-    """An ordered map that runs only a little ahead. Polars and NumPy release the interpreter's lock."""
+    """An ordered map that runs only a little ahead. Polars and NumPy release the interpreter's lock.
+
+    The caller's context goes along, because it holds NumPy's error state.
+    """
     items = iter(items)
     opening = list(islice(items, 2))
     if len(opening) < 2:
@@ -48,7 +52,7 @@ def in_threads(work: Callable[[A], R], items: Iterable[A]) -> Generator[R, None,
     running: deque[Future[R]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for item in chain((opening.pop(0) for _ in range(2)), items):
-            running.append(pool.submit(work, item))
+            running.append(pool.submit(copy_context().run, work, item))
             if len(running) > threads:
                 yield running.popleft().result()
         while running:

@@ -9,10 +9,13 @@ from numpy.typing import NDArray
 from reportgen.loading.coding import Coded
 from reportgen.loading.labels import key
 from reportgen.loading.parsing import Parsed
+from reportgen.loading.probabilities import Shares
 from reportgen.loading.roles import Roles
 
 Words = NDArray[np.uint64]
 
+_CACHED_ROWS = 32_768
+"""Hashed at once: this many stay in the processor's cache."""
 _MODULUS = 2**64
 _GOLDEN = 0x9E3779B97F4A7C15  # the odd multiplier of Fibonacci hashing
 
@@ -37,26 +40,42 @@ class Fingerprint:
 
 
 def fingerprint(parsed: Parsed, roles: Roles) -> Fingerprint:
+    columns = [*parsed.labels.values(), *parsed.slices.values()]
     numbers = [values for name, values in parsed.numbers.items() if name != roles.count]
-    hashes = np.zeros(parsed.rows, np.uint64)
-    for column in (*parsed.labels.values(), *numbers, *parsed.slices.values()):
-        _mix(hashes, _words(column))
-    for shares in parsed.shares.values():
-        factors = np.array([_word(key(label)) | 1 for label in shares.classes], np.uint64)
-        words = shares.matrix.view(np.uint64)
-        _mix(hashes, (words ^ (words >> np.uint64(32))) @ factors)
-    if roles.count:
-        hashes *= parsed.numbers[roles.count].astype(np.uint64)
-    if numbers or parsed.shares:
-        return Fingerprint(int(hashes.sum()))
-    return Fingerprint(int(hashes @ np.full(parsed.rows, _GOLDEN, np.uint64).cumprod()), parsed.rows)
+    words = [column.view(np.uint64) for column in (*numbers, *columns) if not isinstance(column, Coded)]
+    words += map(_words_of_shares, parsed.shares.values())
+    coded = [
+        (column.codes, _words_of_values(column, at))
+        for at, column in enumerate(columns)
+        if isinstance(column, Coded)
+    ]
+    total = Fingerprint()
+    for rows in (slice(start, start + _CACHED_ROWS) for start in range(0, parsed.rows, _CACHED_ROWS)):
+        hashes = np.zeros(len(range(parsed.rows)[rows]), np.uint64)
+        for codes, table in coded:
+            hashes += table[codes[rows].astype(np.intp)]
+        for column in words:
+            _mix(hashes, column[rows])
+        if roles.count:
+            hashes *= parsed.numbers[roles.count][rows].astype(np.uint64)
+        total += Fingerprint(int(hashes.sum())) if numbers or parsed.shares else _in_order(hashes)
+    return total
 
 
-def _words(column: Coded | NDArray[np.float64]) -> Words:
-    if isinstance(column, Coded):
-        words: Words = np.array([_word(key(value)) for value in column.values], np.uint64)[column.codes]
-        return words
-    return column.view(np.uint64)
+def _in_order(hashes: Words) -> Fingerprint:
+    return Fingerprint(int(hashes @ np.full(len(hashes), _GOLDEN, np.uint64).cumprod()), len(hashes))
+
+
+def _words_of_values(column: Coded, place: int) -> Words:
+    return np.array([_word(f"{place} {key(value)}") for value in column.values], np.uint64)
+
+
+def _words_of_shares(shares: Shares) -> Words:
+    """Summed by class, so that the order of the columns does not matter."""
+    factors = np.array([_word(key(label)) | 1 for label in shares.classes], np.uint64)
+    bits = shares.matrix.view(np.uint64)
+    words: Words = np.einsum("rc,c->r", bits ^ (bits >> np.uint64(32)), factors)
+    return words
 
 
 def _mix(hashes: Words, words: Words) -> None:

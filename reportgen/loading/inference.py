@@ -130,6 +130,8 @@ def _truth(
             or [name for name in free if loose(name) in TRUTHS[1]]
             or (free if truth_file and len(free) == 1 else [])
         )
+        sliced = {loose(name) for name in options.slice}
+        found = [name for name in found if loose(name) not in sliced] or found
         name = _only(found, "--truth", "the truth", home.name) or ""
         if not name:
             tool = f"This is {layout.tool}'s layout, but no" if layout and layout.prediction else "No"

@@ -1,12 +1,12 @@
 """Which spellings are one class, and what that class is called."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from reportgen.errors import InputError
-from reportgen.loading.names import loose, tidy
+from reportgen.loading.names import folded, loose, tidy
 from reportgen.result.source import SimilarLabels
 
 OPPOSITES = {"1": "0", "yes": "no", "positive": "negative"}
@@ -60,7 +60,7 @@ class Classes:
         text = tidy(text)
         if text in self.of:
             return self.of[text]
-        for spelling in (self.identify, lambda label: loose(self.identify(label))):
+        for spelling in (self.identify, lambda label: folded(_ANSWERS.get(key(label), key(label)))):
             found = {label for label in self.of.values() if spelling(label) == spelling(text)}
             if len(found) == 1:
                 return found.pop()
@@ -123,7 +123,12 @@ def _classes_of_columns(
     """A header may have been made safe, as R turns 'New York' into New.York, so punctuation may differ."""
     exact = {identify(text): label for text, label in of.items()}
     claimed = {identify(text) for text in columns}
-    near = {_lettered(identity): label for identity, label in exact.items() if identity not in claimed}
+    letters = Counter(map(_lettered, {*exact, *claimed}))
+    near = {
+        _lettered(identity): label
+        for identity, label in exact.items()
+        if identity not in claimed and letters[_lettered(identity)] == 2
+    }
     found = {}
     for text in sorted(set(columns) - set(of)):
         identity = identify(text)

@@ -95,7 +95,7 @@ PROBABILITY_PATTERNS = tuple(
     f"{word}_{{class}}" for word in ("p", "prob", "proba", "probability", "y_prob", "y_proba")
 )
 KNOWN_NAMES = frozenset().union(
-    *TRUTHS, PREDICTIONS, SCORES, (loose(name) for layout in LAYOUTS for name in layout.needs)
+    TRUTHS[0], PREDICTIONS, SCORES, (loose(name) for layout in LAYOUTS for name in layout.needs)
 )
 
 

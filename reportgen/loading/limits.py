@@ -1,7 +1,7 @@
 """How much is read at once, and how much is too much. docs/input.md states these figures."""
 
 BATCH_ROWS = 400_000
-BATCH_VALUES = 4_000_000
+BATCH_VALUES = 1_500_000
 """Fewer rows make a batch when each has many probabilities."""
 PREVIEW_ROWS = 1_000
 KEPT_BYTES = 300_000_000

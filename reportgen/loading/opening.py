@@ -9,7 +9,7 @@ from pathlib import Path
 from reportgen.config.reading import ReadingOptions
 from reportgen.errors import InputError
 from reportgen.loading.engines import Engine, Local
-from reportgen.loading.inference import assign_roles
+from reportgen.loading.inference import assign_roles, preview
 from reportgen.loading.layouts import class_columns
 from reportgen.loading.names import listed, matches
 from reportgen.loading.roles import BARE, Roles, recogniser
@@ -31,6 +31,11 @@ class Input:
     """Rows of the truth file whose id has no prediction."""
 
     @property
+    def height(self) -> int | None:
+        heights = [table.height for table in self.engine.tables]
+        return None if None in heights else sum(filter(None, heights))
+
+    @property
     def name(self) -> str:
         first, *others = self.engine.tables
         return f"{first.name} (and {len(others):,} more)" if others else first.name
@@ -47,7 +52,7 @@ def open_input(data: object, options: ReadingOptions, cleanup: ExitStack) -> Inp
     on_spark = options.engine == "spark" and bool(files)
     if on_spark:
         files = [_for_executors(file) for file in files]
-    tables = _tables(files, options) if files else [open_frame(data)]
+    tables: list[Table] = _from_first_with_rows(_tables(files, options)) if files else [open_frame(data)]
     truth_files = find_files([options.truth_file], cleanup) if options.truth_file else []
     truth = _tables(truth_files, options)
     roles = assign_roles(tables[0], truth[0] if truth else None, options)
@@ -71,6 +76,17 @@ def _paths(data: object) -> list[str]:
 def _tables(files: Sequence[File], options: ReadingOptions) -> list[Table]:
     recognise = recogniser(options)
     return [open_table(file, options, recognise) for file in files]
+
+
+def _from_first_with_rows(tables: list[Table]) -> list[Table]:
+    """The first table stands for all, and Spark's first part is often empty."""
+    names = ((table, _unique_name(table)) for table in tables[:-1])
+    filled = (index for index, (table, name) in enumerate(names) if not name or preview(table, name))
+    return tables[next(filled, len(tables) - 1) :]
+
+
+def _unique_name(table: Table) -> list[str]:
+    return next(([name] for name in table.header if name and table.header.count(name) == 1), [])
 
 
 def _numeric_names(roles: Roles, options: ReadingOptions) -> list[str]:

@@ -46,8 +46,8 @@ def _given(classes: Classes, text: str, file: str) -> str:
     if found := classes.find(text):
         return found
     if len(labels) == 1 and tidy(text):  # a batch without any positive
-        codes = [code for code, name in [(classes.identify(tidy(text)), text)] if code.isdigit()]
-        return codes[0] if codes and labels[0].isdigit() else canonical(tidy(text))
+        code = classes.identify(tidy(text))
+        return code if code.isdigit() and labels[0].isdigit() else canonical(tidy(text))
     raise InputError(f"--positive {text!r} is not a label in {file}. {suggestion(text, labels)}")
 
 

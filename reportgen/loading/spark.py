@@ -12,9 +12,11 @@ from reportgen.errors import InputError
 from reportgen.loading.engines import R
 from reportgen.loading.names import positions, tidy
 from reportgen.loading.tables.frames import IN_MEMORY
-from reportgen.loading.tables.table import Chunk, Origin, Table, check_width, chunks_of
+from reportgen.loading.tables.table import Chunk, Origin, Table, check_width, chunks_of, first_line
 
 _RESULTS = "result binary"
+_MOST_TASKS = 256
+"""Each sends one tally, so this bounds the driver's memory."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class SparkFiles:
             own = (tables[index] for batch in batches for index in batch.column(0).to_pylist())
             return _sent((chunk for table in own for chunk in table.chunks(names, rows)), work, add)
 
-        tasks = min(len(tables), 4 * session.sparkContext.defaultParallelism)
+        tasks = min(len(tables), _MOST_TASKS)
         return _received(session.range(len(tables), numPartitions=tasks).mapInArrow(on_executor, _RESULTS))
 
 
@@ -42,6 +44,7 @@ class SparkFrame:
 
     frame: Any
     name: str = IN_MEMORY
+    height: None = None
 
     @property
     def tables(self) -> Sequence[Table]:
@@ -66,7 +69,7 @@ class SparkFrame:
             unit = f"partition {context.partitionId() if context else 0}, row"
             return _sent(_chunks(batches, names, rows, unit), work, add)
 
-        return _received(self._selected(names).mapInArrow(on_executor, _RESULTS))
+        return _received(self._selected(names).coalesce(_MOST_TASKS).mapInArrow(on_executor, _RESULTS))
 
     def _selected(self, names: Sequence[str]) -> Any:
         """By position, because Spark gives dots and backticks in names a meaning, as in .pred_class."""
@@ -88,10 +91,14 @@ class SparkFrame:
 
 def _session() -> Any:
     try:
+        from pyspark.errors import PySparkRuntimeError
         from pyspark.sql import SparkSession
     except ImportError:
         raise InputError("--engine spark needs PySpark. Install reportgen with its spark extra.") from None
-    return SparkSession.builder.appName("reportgen").getOrCreate()
+    try:
+        return SparkSession.builder.getOrCreate()
+    except PySparkRuntimeError as error:
+        raise InputError(f"Spark did not start. It needs Java 17 or later. {first_line(error)}") from None
 
 
 def _chunks(batches: Iterable[Any], names: Sequence[str], rows: int, unit: str) -> Iterator[Chunk]:

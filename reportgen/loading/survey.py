@@ -98,7 +98,8 @@ def survey_chunk(reading: Reading, chunk: Chunk) -> tuple[Survey, Parsed]:
     parsed, notes = parse(chunk, reading)
     roles = reading.roles
     count = parsed.numbers[roles.count] if roles.count else None
-    scores = [name for name in parsed.numbers if name not in (roles.count, roles.weight)]
+    outputs = {name for model in roles.models for name in (model.score, model.prediction)}
+    scores = [] if roles.truth in reading.numeric else [name for name in parsed.numbers if name in outputs]
     survey = Survey(
         lines=chunk.height,
         rows=parsed.rows if count is None else int(count.sum()),

@@ -16,6 +16,7 @@ from reportgen.loading.roles import Roles
 from reportgen.loading.survey import Survey, Totals, summed
 from reportgen.loading.tables.joining import shown
 
+_TIE_THEM = "If they are the same classes, tie them with --class-names CODE=NAME (class_names)."
 _PLAINLY_CLASSES = 20
 _CLASS_CODES = 100
 _PLACEHOLDER = re.compile(r"n/a|<na>|[?.\-–—]+|#[a-z/0]+[!?]|\\n|[+-]?inf(inity)?", re.IGNORECASE)
@@ -42,7 +43,8 @@ def surveyed_classes(reading: Reading, survey: Survey, options: ReadingOptions, 
         _refuse_placeholders(used)
         if not survey.classes:
             _refuse_quantities(classes.labels, survey.rows, reading.roles, file)
-    _check_agreement(classes, used, survey, reading.roles, file)
+    _check_predictions(classes, used, reading.roles, file)
+    _check_class_columns(classes, survey, options, file)
     return classes
 
 
@@ -108,33 +110,32 @@ def _refuse_quantities(labels: Collection[str], rows: int, roles: Roles, file: s
     )
 
 
-def _check_agreement(
-    classes: Classes, used: dict[str, Totals], survey: Survey, roles: Roles, file: str
-) -> None:
+def _check_predictions(classes: Classes, used: dict[str, Totals], roles: Roles, file: str) -> None:
     """Labels of two vocabularies would make a perfectly good model look wrong on every row."""
     true = set(classes.true_rows)
-    remedy = (
-        "If they are two spellings of the same classes, tie them with --class-names CODE=NAME (class_names)."
-    )
     for name in roles.predictions:
         own = {classes.of[text] for text in used.get(name, ())}
         if own and not own & true and len(own | true) > 2:
             raise InputError(
                 f"{file}: the truth {shown(roles.truth)!r} ({listed(in_order(true))}) and the prediction "
                 f"{name!r} ({listed(in_order(own))}) have no label in common. "
-                f"Check --truth and --prediction. {remedy}"
+                f"Check --truth and --prediction. {_TIE_THEM}"
             )
+
+
+def _check_class_columns(classes: Classes, survey: Survey, options: ReadingOptions, file: str) -> None:
+    """A class without a column beside a column without a class is most likely one class under two names."""
+    true, declared = set(classes.true_rows), {canonical(code.strip()) for code in options.class_names}
     for source, texts in survey.classes.items():
         own = {classes.of[text] for text in texts}
         if len(own) < len(texts) and source.columns:
-            raise InputError(
-                f"{file}: two of the columns that fit {source.pattern!r} are for the same class."
-            )
+            raise InputError(f"{file}: two of the columns that fit {source.pattern!r} are for one class.")
         strange = own - true - classes.predicted
-        if len(own) > 1 and true - own and (strange or not own & true):
+        if len(own) > 1 and true - own and (not own & true or (strange and not (true ^ own) <= declared)):
             raise InputError(
                 f"{file}: {source.pattern!r} has probabilities for {listed(in_order(strange or own))} "
-                f"but none for {listed(in_order(true - own))}, which the truth holds. {remedy}"
+                f"but none for {listed(in_order(true - own))}, which the truth holds. {_TIE_THEM} "
+                "If they are different classes, list each there."
             )
 
 

@@ -130,6 +130,7 @@ def test_spark_ml_s_dense_and_sparse_vectors_in_a_folder_of_parts(file, tmp_path
     for index, vectors in enumerate([[dense, dense], [sparse, dense], [sparse, None]]):
         part = pl.DataFrame({"label": [0.0, 2.0], "probability": vectors, "prediction": [0.0, 1.0]})
         part.write_parquet(tmp_path / f"out/part-{index}.snappy.parquet")
+    part.clear().write_parquet(tmp_path / "out/empty.parquet")
     seen = load(tmp_path / "out")
     assert (seen.source.layout, seen.plan.labels) == ("Spark ML", ("0", "1", "2"))
     assert seen.scores() == [SHARES[0]] * 2 + [[0, 0.75, 0.25], SHARES[0], [0, 0.75, 0.25]]

@@ -129,6 +129,14 @@ def test_a_true_class_that_the_model_never_knew_has_no_probability():
     assert load(data, probabilities="p_{class}").scores()[1] == [0.2, 0, 0.8]
 
 
+def test_an_unknown_class_beside_an_absent_one_must_be_declared():
+    data = {"y_true": ["a", "kitten"], "p_a": [0.9, 0.2], "p_cat": [0.1, 0.8]}
+    assert not lacking(refusal(data, probabilities="p_{class}"), "'cat'", "'kitten'", "class_names")
+    assert load(data, probabilities="p_{class}", class_names={"kitten": "cat"}).scores()[1] == [0.2, 0.8]
+    apart = load(data, probabilities="p_{class}", class_names={"kitten": "Kitten", "cat": "Cat"})
+    assert apart.scores()[1] == [0.2, 0.8, 0]
+
+
 def test_a_header_made_safe_still_matches_its_class():
     data = {"y_true": ["New York", "Oslo"], "p_New.York": [0.9, 0.2], "p_oslo": [0.1, 0.8]}
     assert load(data, probabilities="p_{class}").plan.labels == ("New York", "Oslo")

@@ -71,6 +71,10 @@ def test_a_doubtful_column_is_settled_by_its_file(file):
     assert load(file('y_true,y_pred\n"1,200",900.5\n"2,500",800.5\n')).truth == [1200, 2500]
 
 
+def test_thousands_in_one_column_settle_the_other(file):
+    assert load(file('y_true,y_pred\n"1,200",950\n"2,500","2,400"\n')).truth == [1200, 2500]
+
+
 def test_each_file_has_its_own_decimal_mark(file):
     paths = [column(file, ["1,234", "2.5"], name="a.csv"), column(file, ["1,234", "2,5"], ";", "b.csv")]
     assert load(paths).scores() == [1234, 2.5, 1.234, 2.5]

@@ -37,6 +37,7 @@ class Delimited:
     """The columns whose first rows show fractions with a decimal point."""
     floats: frozenset[int] = frozenset()
     """Those of them that Polars may read straight into numbers, which is twice as quick as through text."""
+    height: None = None
 
     def expecting_numbers(self, names: Sequence[str]) -> "Delimited":
         return replace(self, floats=self.pointed & set(positions(names, self.header, self.name).values()))
@@ -141,17 +142,31 @@ def open_delimited(text: Text, recognise: Recognise) -> Delimited:
     """Find the separator and the header together: the right separator shows the known names."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
     lines = _opening_lines(text)
-    candidates = []
-    for separator in (mark for mark in _SEPARATORS if mark == "," or any(mark in line for line in lines)):
-        for rows in _splittings(lines, separator):
-            if heading := find_heading([row for row, _ in rows], recognise, text.name):
-                row, last_line = rows[heading.row]
-                pointed = _pointed(row for row, _ in rows[heading.row + 1 :])
-                table = Delimited(text, heading.names, separator, len(row), last_line + 1, pointed)
-                candidates.append((heading.fitness, table))
+    separators = [mark for mark in _SEPARATORS if mark == "," or any(mark in line for line in lines)]
+    candidates = [
+        (heading, separator, rows)
+        for separator in separators
+        for rows in _splittings(lines, separator)
+        if (heading := find_heading([row for row, _ in rows], recognise, text.name))
+    ]
     if not candidates or not "".join(lines).strip("".join(_SEPARATORS) + " \n"):
         raise InputError(f"{text.name} is empty.")
-    return max(candidates, key=lambda candidate: candidate[0])[1]
+    heading, separator, rows = max(candidates, key=lambda candidate: candidate[0].fitness)
+    heading.check(text.name)
+    (header, last_line), data = rows[heading.row], [row for row, _ in rows[heading.row + 1 :] if row]
+    index = ("",) if _has_row_names(header, data, lines[last_line - 1 :]) else ()
+    fields = len(index) + len(header)
+    return Delimited(text, index + heading.names, separator, fields, last_line + 1, _pointed(data))
+
+
+def _has_row_names(header: Sequence[str], data: Sequence[Sequence[str]], lines: Sequence[str]) -> bool:
+    """R's write.table starts each row with its own quoted name, and gives that column no header at all."""
+    return (
+        len(data) > 1
+        and all(len(row) == len(header) + 1 and row[-1] for row in data)
+        and all(line.startswith('"') for line in lines if line.strip())
+        and len({row[0] for row in data}) == len(data)
+    )
 
 
 def _splittings(lines: Sequence[str], separator: str) -> Iterator[list[tuple[list[str], int]]]:

@@ -31,6 +31,19 @@ _DELIMITED = {".csv", ".tsv", ".tab", ".txt"}
 _JSON = {".json", ".jsonl", ".ndjson"}
 _PARQUET = {".parquet", ".pq"}
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
+_OTHER_FORMATS = {
+    ".zip",
+    ".bz2",
+    ".xz",
+    ".zst",
+    ".feather",
+    ".arrow",
+    ".orc",
+    ".avro",
+    ".pkl",
+    ".npy",
+    ".npz",
+}
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -40,6 +53,8 @@ class File:
     name: str
     """For messages and the report: no more of the path than tells it from the other files."""
     spooled: bool = False
+    gathered: bool = False
+    """Found through a folder or a glob, so that its folders may stand for columns."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +72,10 @@ class Partition:
     def header(self) -> tuple[str, ...]:
         return (*self.table.header, *self.constants)
 
+    @property
+    def height(self) -> int | None:
+        return self.table.height
+
     def chunks(self, names: Sequence[str], rows: int) -> Iterator[Chunk]:
         own = [name for name in names if name not in self.constants]
         for chunk in self.table.chunks(own or self.table.header[-1:], rows):
@@ -70,15 +89,20 @@ class Partition:
 
 
 def find_files(sources: Sequence[str], cleanup: ExitStack) -> list[File]:
-    locations = [location for source in sources for location in _expanded(source)]
+    found = [
+        (location, Path(location) != _home(source)) for source in sources for location in _expanded(source)
+    ]
+    locations = [location for location, _ in found]
     names = [PurePath(location).name for location in locations]
     if len(set(names)) < len(set(locations)):
         paths = [Path(location).absolute() for location in locations]
         shared = os.path.commonpath([path.parent for path in paths])
         names = [path.relative_to(shared).as_posix() for path in paths]
     return [
-        File(location, name) if is_url(location) or Path(location).is_file() else _spooled(location, cleanup)
-        for location, name in zip(locations, names, strict=True)
+        File(location, name, gathered=gathered)
+        if is_url(location) or Path(location).is_file()
+        else _spooled(location, cleanup)
+        for (location, gathered), name in zip(found, names, strict=True)
     ]
 
 
@@ -88,7 +112,7 @@ def open_table(file: File, options: ReadingOptions, recognise: Recognise) -> Tab
     constants = {
         key: None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
         for key, equals, value in folders
-        if key and equals and not matches(key, table.header)
+        if file.gathered and key and equals and not matches(key, table.header)
     }
     return Partition(table, constants) if constants else table
 
@@ -97,11 +121,11 @@ def _by_content(file: File, options: ReadingOptions, recognise: Recognise) -> Ta
     suffix, mark = _suffix(file.location), b"" if is_url(file.location) else _mark(file)
     if mark == b"PAR1" or (suffix in _PARQUET and not mark.startswith(_WORKBOOK_MARKS)):
         return open_parquet(file.location, file.name)
-    if mark.startswith(_WORKBOOK_MARKS) or suffix in _WORKBOOKS:
-        if is_url(file.location):
-            raise InputError(
-                f"{file.name}: a workbook cannot be read from object storage. Copy it here first."
-            )
+    if suffix in _OTHER_FORMATS:
+        raise InputError(f"{file.name} cannot be read. Save it as CSV (also gzipped), Parquet, JSON or xlsx.")
+    if suffix in _WORKBOOKS and is_url(file.location):
+        raise InputError(f"{file.name}: a workbook cannot be read from object storage. Copy it here first.")
+    if mark.startswith(_WORKBOOK_MARKS):
         return open_workbook(file.location, file.name, options.sheet, recognise)
     text = Text(file.location, file.name, _checked_encoding(options.encoding))
     opening = b"".join(text.beginning().split())
@@ -138,7 +162,7 @@ def _expanded(source: str) -> list[str]:
         return [source]
     if is_url(source):
         return _remote(source)
-    path = Path(source).expanduser()
+    path = _home(source)
     if os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
         return _parts(path) if path.is_dir() else [str(path)]
     if glob.has_magic(source):
@@ -151,6 +175,10 @@ def _expanded(source: str) -> list[str]:
     others = [other.name for other in path.parent.glob("*.*")]
     near = suggestion(path.name, sorted(name for name in others if _undated(name) != _undated(path.name)))
     raise InputError(f"The file {source} does not exist. {near if near.startswith('Did') else ''}".strip())
+
+
+def _home(source: str) -> Path:
+    return Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises on Excel's ~$book.xlsx)
 
 
 def _undated(name: str) -> str:

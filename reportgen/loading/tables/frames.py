@@ -23,6 +23,8 @@ from reportgen.loading.tables.table import (
 )
 
 IN_MEMORY = "the data"
+_SLAB = 6
+"""Chunks that are decoded at once, so that a row group is seldom decoded more than twice."""
 
 
 @dataclass(frozen=True)
@@ -32,13 +34,18 @@ class Frame:
     rows: pl.DataFrame | pl.LazyFrame
     unit: str = "row"
     first_place: int = 1
+    stored_height: int | None = None
+
+    @property
+    def height(self) -> int | None:
+        return self.rows.height if isinstance(self.rows, pl.DataFrame) else self.stored_height
 
     def chunks(self, names: Sequence[str], rows: int) -> Iterator[Chunk]:
         wanted = positions(names, self.header, self.name)
         columns = [pl.nth(index).alias(name) for name, index in wanted.items()]
         start = 0
         try:
-            for frame in _parts(self.rows.select(columns), rows):
+            for frame in _parts(self.rows.select(columns), self.height, rows):
                 place = self.first_place + start
                 origin = Origin(self.name, range(place, place + frame.height), self.unit)
                 empty = empty_rows(frame)
@@ -50,20 +57,20 @@ class Frame:
             raise InputError(f"{self.name} cannot be read: {first_line(error)}") from None
 
 
-def _parts(rows: pl.DataFrame | pl.LazyFrame, size: int) -> Iterator[pl.DataFrame]:
-    if isinstance(rows, pl.DataFrame):
-        yield from rows.iter_slices(size)
+def _parts(rows: pl.DataFrame | pl.LazyFrame, height: int | None, size: int) -> Iterator[pl.DataFrame]:
+    """Slabs, where the rows can be addressed: Polars' own streaming reads far ahead in a wide file."""
+    if height is None:
+        yield from rows.lazy().collect_batches(chunk_size=size)
         return
-    # A caller that wants only a preview must not set the whole scan going.
-    head = rows.head(size).collect()
-    yield head
-    if head.height == size:
-        yield from rows.slice(size).collect_batches(chunk_size=size)
+    for start in range(0, height, _SLAB * size):
+        slab = rows.slice(start, _SLAB * size)
+        yield from (slab if isinstance(slab, pl.DataFrame) else slab.collect()).iter_slices(size)
 
 
 def open_parquet(location: str, name: str) -> Frame:
     try:
-        return _from_polars(pl.scan_parquet(location, glob=False, hive_partitioning=False), name)
+        rows = pl.scan_parquet(location, glob=False, hive_partitioning=False)
+        return _from_polars(rows, name, rows.select(pl.len()).collect().item())
     except (OSError, pl.exceptions.PolarsError) as error:
         raise InputError(f"{name} cannot be read as Parquet: {first_line(error)}") from None
 
@@ -115,10 +122,10 @@ def _check_indexes(columns: Mapping[Any, Any]) -> None:
             )
 
 
-def _from_polars(rows: pl.DataFrame | pl.LazyFrame, name: str) -> Frame:
+def _from_polars(rows: pl.DataFrame | pl.LazyFrame, name: str, height: int | None = None) -> Frame:
     header = tuple(map(tidy, rows.collect_schema().names()))
     check_width(len(header), name)
-    return Frame(name, header, rows)
+    return Frame(name, header, rows, stored_height=height)
 
 
 def _from_columns(columns: Sequence[tuple[object, Any]]) -> Frame:

@@ -1,5 +1,6 @@
 """Telling the header and the rows of data from the titles, notes and totals that people put around them."""
 
+import re
 import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,15 @@ class Heading:
     """Without the empty cells at its end."""
     fitness: tuple[int, bool, int]
     """To choose between ways of splitting the same lines."""
+    stranded: int | None
+    """A row of numbers above the header, as sorting a whole file leaves. It must not pass for a title."""
+
+    def check(self, file: str) -> None:
+        if self.stranded is not None:
+            raise InputError(
+                f"{file}: row {self.stranded + 1} looks like data, but stands above the header in row "
+                f"{self.row + 1}. Move the header to the top."
+            )
 
 
 def find_heading(rows: Sequence[Sequence[str]], recognise: Recognise, file: str) -> Heading | None:
@@ -36,7 +46,7 @@ def find_heading(rows: Sequence[Sequence[str]], recognise: Recognise, file: str)
 
     def rank(index: int) -> tuple[int, bool, bool, int]:
         filled = [cell for cell in rows[index] if cell.strip()]
-        known = {loose(cell) for cell in filled if not cell[-1].isdigit() or not cell[0].isdigit()}
+        known = {loose(cell) for cell in filled if not _is_data([cell])}
         followed = index + 1 < len(rows) and widths[index + 1] > 0
         wide = widths[index] >= usual and 2 * len(filled) > usual
         return sum(map(recognise, known)), wide, wide and followed, -index
@@ -44,7 +54,9 @@ def find_heading(rows: Sequence[Sequence[str]], recognise: Recognise, file: str)
     best = max((index for index, width in enumerate(widths) if width), key=rank)
     names = tuple(tidy(cell) for cell in rows[best][: widths[best]])
     first = next(i for i in range(best + 1) if tuple(map(tidy, rows[i][: widths[i]])) == names)
-    return Heading(first, names, (rank(best)[0], len(names) == usual > 1, len(names)))
+    stranded = [index for index in range(first) if widths[index] == len(names) > 1 and _is_data(rows[index])]
+    fitness = (rank(best)[0], len(names) == usual > 1, len(names))
+    return Heading(first, names, fitness, stranded[0] if stranded else None)
 
 
 def refuse_totals(frame: pl.DataFrame, origin: Origin) -> None:
@@ -60,6 +72,10 @@ def refuse_totals(frame: pl.DataFrame, origin: Origin) -> None:
             f"{origin.file}, {origin.unit} {origin.places[-1]}: {label!r} looks like a row of totals, "
             "not a prediction. Remove it."
         )
+
+
+def _is_data(row: Sequence[str]) -> bool:
+    return all(re.fullmatch(r"[-+]?[\d.,]+(e[-+]?\d+)?|true|false|", cell.strip().lower()) for cell in row)
 
 
 def _width(row: Sequence[str]) -> int:

@@ -39,6 +39,10 @@ class Joined:
     def header(self) -> tuple[str, ...]:
         return self.table.header
 
+    @property
+    def height(self) -> int | None:
+        return self.table.height
+
     def chunks(self, names: Sequence[str], rows: int) -> Iterator[Chunk]:
         start = 0
         for chunk in self.table.chunks([name for name in names if name not in self.truth], rows):

@@ -34,6 +34,7 @@ Record = dict[str, Any]
 class JsonLines:
     text: Text
     keys: tuple[str, ...]
+    height: None = None
 
     @property
     def name(self) -> str:

@@ -82,6 +82,10 @@ class Table(Protocol):
     @property
     def header(self) -> tuple[str, ...]: ...
 
+    @property
+    def height(self) -> int | None:
+        """The number of rows, if it is known without reading them."""
+
     def chunks(self, names: Sequence[str], rows: int) -> Iterator[Chunk]:
         """The named columns, in chunks of at most so many rows, without the wholly empty rows."""
 

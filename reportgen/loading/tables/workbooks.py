@@ -41,6 +41,7 @@ def open_workbook(location: str, name: str, sheet: str | None, recognise: Recogn
     heading = find_heading(cells.head(SEARCHED_ROWS).fill_null("").rows(), recognise, name)
     if heading is None:
         raise InputError(f"{name} is empty.")
+    heading.check(name)
     rows, first = cells.slice(heading.row + 1), heading.row + 2
     refuse_totals(*without(empty_rows(rows), rows, Origin(name, range(first, first + rows.height))))
     return Frame(name, heading.names, rows, first_place=first)
