@@ -16,7 +16,7 @@ from reportgen.result.measures import Metric
 from reportgen.tallies.influence import Table, tally_influence
 from reportgen.tallies.rows import Floats, ModelPlan, Plan, Rows
 from reportgen.tallies.scales import Scale, Scales
-from reportgen.tallies.tally import ModelTally, PairTally, Tally
+from reportgen.tallies.tally import GroupTally, ModelTally, PairTally, Tally
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Evidence:
     tally: ModelTally
     scale: Scale | None
     columns: list[Ranking]
+    is_slice: bool
     auc_variance: float = 0.0
 
     @cached_property
@@ -60,7 +61,7 @@ class Evidence:
         tally = self.tally
         if tally.losses is None or tally.errors is None:
             return None
-        return Errors(tally.losses, self.columns[0], tally.errors, tally.oddities)
+        return Errors(tally.losses, self.columns[0], tally.errors, tally.oddities, self.is_slice)
 
     @property
     def rows(self) -> int:
@@ -118,10 +119,7 @@ def gather(rows: Rows, scales: Scales, tally: Tally) -> list[GroupEvidence | Non
     """For all the rows, then for each slice. It passes over the rows again if AUCs have to be combined."""
     plan = rows.plan
     found = [
-        GroupEvidence(_models(plan, scales.sliced if index else scales.whole, group.models), group.pairs)
-        if group
-        else None
-        for index, group in enumerate(tally.groups)
+        _group(plan, scales, group, index > 0) if group else None for index, group in enumerate(tally.groups)
     ]
     scored = sum(model.score_kind is not None for model in plan.models)
     if scored < (1 if plan.task == "multiclass" else 2):
@@ -136,13 +134,14 @@ def gather(rows: Rows, scales: Scales, tally: Tally) -> list[GroupEvidence | Non
     ]
 
 
-def _models(plan: Plan, scales: tuple[Scale | None, ...], tallies: tuple[ModelTally, ...]) -> list[Evidence]:
-    return [
-        Evidence(
-            plan, model, tally, scale, Ranking.columns(tally.ranked, scale) if scale and tally.ranked else []
-        )
-        for model, tally, scale in zip(plan.models, tallies, scales, strict=True)
-    ]
+def _group(plan: Plan, scales: Scales, group: GroupTally, is_slice: bool) -> GroupEvidence:
+    models = []
+    for model, tally, scale in zip(
+        plan.models, group.models, scales.sliced if is_slice else scales.whole, strict=True
+    ):
+        columns = Ranking.columns(tally.ranked, scale) if scale and tally.ranked else []
+        models.append(Evidence(plan, model, tally, scale, columns, is_slice))
+    return GroupEvidence(models, group.pairs)
 
 
 def _with_covariance(group: GroupEvidence, covariance: Floats) -> GroupEvidence:

@@ -22,6 +22,12 @@ class Errors:
     """Absolute errors; the positives are the predictions that were too high."""
     extremes: Extremes
     zero_truths: float
+    is_slice: bool
+
+    def baseline(self, loss: str, divisor: float = 1.0) -> float | None:
+        """The loss of always predicting the mean. A slice's own mean was not known when it was tallied."""
+        value = self.moments.mean(f"baseline_{loss}") / divisor
+        return value if math.isfinite(value) and not self.is_slice else None
 
     def quantile(self, share: float) -> float:
         """Midway between two errors where the share falls exactly between them, as the usual median is."""
@@ -49,8 +55,8 @@ def rmse(errors: Errors) -> Estimate:
 
 @metric(better="lower", bounds=_SIZE)
 def mae(errors: Errors) -> Estimate:
-    """The mean absolute residual."""
-    return mean_loss(errors.moments, "absolute")
+    """The mean absolute residual. Baseline: always the mean of the truth."""
+    return replace(mean_loss(errors.moments, "absolute"), baseline=errors.baseline("absolute"))
 
 
 @metric(better="lower", bounds=_SIZE)
@@ -105,22 +111,24 @@ def r2(errors: Errors) -> Estimate | Undefined:
 
 @metric(better="lower", bounds=_SIZE)
 def mape(errors: Errors) -> Estimate | Undefined:
-    """The mean of |residual| / |truth|, as a fraction."""
-    return Undefined("zero_truth") if errors.zero_truths else mean_loss(errors.moments, "relative")
+    """The mean of |residual| / |truth|, as a fraction. Baseline: always the mean of the truth."""
+    if errors.zero_truths:
+        return Undefined("zero_truth")
+    return replace(mean_loss(errors.moments, "relative"), baseline=errors.baseline("relative"))
 
 
 @metric(better="lower", bounds=_SIZE)
 def wape(errors: Errors) -> Estimate | Undefined:
-    """The sum of absolute residuals over the sum of absolute truths."""
+    """The sum of absolute residuals over the sum of absolute truths. Baseline: always the mean."""
     moments = errors.moments
     if errors.zero_truths == moments.rows:
         return Undefined("zero_truth")
     correlation = _correlation(
         moments, _combination(moments, absolute=1), _combination(moments, truth_size=1)
     )
-    return ratio(
-        mean_loss(errors.moments, "absolute"), Mean.of(moments, "truth_size").positive(), correlation
-    )
+    size = Mean.of(moments, "truth_size").positive()
+    estimate = ratio(mean_loss(moments, "absolute"), size, correlation)
+    return replace(estimate, baseline=errors.baseline("absolute", size.value))
 
 
 def _combination(moments: Moments, **factors: float) -> Floats:

@@ -26,6 +26,7 @@ class Moments:
     """Sum of weight² * deviation * deviation, for each pair of quantities."""
 
     @classmethod
+    @np.errstate(over="ignore", invalid="ignore")  # a metric that a huge value spoils will say so
     def of(cls, names: tuple[str, ...], values: Floats, amounts: Floats | None) -> Self:
         """`values` has a line per name."""
         rows, weight, squared = (None,) * 3 if amounts is None else three_lines(amounts)

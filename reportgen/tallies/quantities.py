@@ -62,16 +62,19 @@ def _log_loss(given_to_truth: Floats) -> dict[str, Floats]:
 
 
 def regression_losses(truth: Indexes | Floats, score: Floats, centre: float) -> dict[str, Floats]:
-    """`centre` is any value amid the truths; squares about it give the uncertainty of their variance."""
+    """`centre` is the mean of all the truths, which is the baseline's prediction."""
     truth = np.asarray(truth, np.float64)
     residual = truth - score
-    absolute, size = np.abs(residual), np.abs(truth)
+    absolute, size, deviation = np.abs(residual), np.abs(truth), truth - centre
+    divisor = np.where(size > 0, size, np.inf)
     return {
         "residual": residual,
         "squared": residual * residual,
         "absolute": absolute,
-        "relative": np.divide(absolute, size, out=np.zeros_like(size), where=size > 0),
-        "truth": truth - centre,
-        "truth_squared": np.square(truth - centre),
+        "relative": absolute / divisor,
+        "truth": deviation,
+        "truth_squared": deviation * deviation,
+        "baseline_absolute": np.abs(deviation),
+        "baseline_relative": np.abs(deviation) / divisor,
         "truth_size": size,
     }

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.tallies.grid import Grid, histogram_edges, round_edges
+from reportgen.tallies.moments import Moments
 from reportgen.tallies.quantities import ranked_values
 from reportgen.tallies.rows import Batch, Floats, Indexes, ModelPlan, Plan, Rows
 from reportgen.tallies.sketch import Sketch
-from reportgen.tallies.sums import Sum
+from reportgen.tallies.sums import Sum, amounts
 
 EXACT_SCORES = 2_000_000
 """Up to this many scores (rows times score columns), none is binned. It also caps the number of bins."""
@@ -66,6 +67,7 @@ class Scales:
     slice_shift: int = 0
     """Slices join bins in runs of 2**slice_shift, so that memory does not grow with their number."""
     centre: float = 0.0
+    """A regression's mean truth."""
 
     @cached_property
     def sliced(self) -> tuple[Scale | None, ...]:
@@ -80,6 +82,7 @@ class Scales:
 class _Sketches(Sum):
     ranked: tuple[tuple[Sketch | None, ...] | None, ...]
     axes: tuple[tuple[Sketch, Sketch, Sketch], ...] = ()
+    truth: Moments | None = None
 
 
 def fit_scales(rows: Rows) -> Scales:
@@ -98,8 +101,7 @@ def fit_scales(rows: Rows) -> Scales:
     slices = sum(len(column.values) for column in plan.slices)
     finest = max(len(grid.edges) for scale in whole if scale for grid in scale.grids)
     shift = (finest // max(budget // slices, 64)).bit_length() if slices and seen > budget else 0
-    centre = float(np.median(found.axes[0][0].sample()[0])) if found.axes else 0.0
-    return Scales(tuple(whole), shift, centre)
+    return Scales(tuple(whole), shift, found.truth.mean("truth") if found.truth else 0.0)
 
 
 def _sketch(plan: Plan, budget: int, batch: Batch) -> _Sketches:
@@ -112,10 +114,10 @@ def _sketch(plan: Plan, budget: int, batch: Batch) -> _Sketches:
     if plan.task != "regression":
         return _Sketches(ranked)
     small = partial(Sketch.of, keep_all=0, size=_AXIS_SAMPLE)
-    truth = small(np.asarray(batch.truth, np.float64))
-    return _Sketches(
-        ranked, tuple((truth, small(s), small(batch.truth - s)) for s in scores if s is not None)
-    )
+    truth = np.asarray(batch.truth, np.float64)
+    truths = small(truth)
+    axes = tuple((truths, small(score), small(truth - score)) for score in scores if score is not None)
+    return _Sketches(ranked, axes, Moments.of(("truth",), truth[np.newaxis], amounts(batch)))
 
 
 def _landmarks(plan: Plan, model: ModelPlan, sketch: Sketch) -> Floats:

@@ -99,6 +99,10 @@ def test_regression(seed, weighted):
         "wape": mae / np.average(np.abs(truth), weights=w),
     }
     assert_values(model.metrics, expected)
+    constant = np.full(len(truth), np.average(truth, weights=w))
+    naive = result_of(rows_of("regression", truth, constant, weight=w)).models[0].metrics
+    for name in ("rmse", "mae", "bias", "r2", "mape", "wape"):
+        assert model.metrics[name].baseline == pytest.approx(naive[name].value, abs=1e-9), name
     histogram = model.residuals.histogram
     total = len(truth) if w is None else w.sum()
     assert sum(histogram.amounts) + histogram.below + histogram.above == pytest.approx(total)

@@ -56,5 +56,5 @@ def test_a_slice_has_the_metrics_of_its_rows_alone(task, seed):
     alone = result_of(rows_of(task, truth[codes == 1], output[codes == 1]))
     assert sliced.rows == alone.rows
     for name, metric in alone.models[0].metrics.items():
-        ours = sliced.metrics[name]
-        assert (ours.value, ours.baseline) == pytest.approx((metric.value, metric.baseline)), name
+        assert sliced.metrics[name].value == pytest.approx(metric.value), name
+        assert sliced.metrics[name].baseline in (None, pytest.approx(metric.baseline)), name
