@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks.processes import medians
+from tests.benchmarks.measuring import REPORTGEN, medians
 from tests.projects import write_config, write_scores
 
 
@@ -19,16 +19,18 @@ def main(repeats=3):
         ]
         config = write_config(folder, *({"data": file.name} for file in files), format="html,pdf,json")
         works = {
-            "20 `evaluate` commands": [["evaluate", file, "--out", folder / file.stem] for file in files],
-            "One `run` of the 20": [["run", config]],
+            "20 `evaluate` commands": [
+                [*REPORTGEN, "evaluate", file, "--out", folder / file.stem] for file in files
+            ],
+            "One `run` of the 20": [[*REPORTGEN, "run", config]],
         }
-        seconds = medians(works, int(repeats))
-    separate, together = seconds.values()
-    seconds |= medians({"`evaluate --help`": [["evaluate", "--help"]]}, 11)
+        costs = medians(works, int(repeats))
+    separate, together = costs.values()
+    costs |= medians({"`evaluate --help`": [[*REPORTGEN, "evaluate", "--help"]]}, 11)
     print("| Work | Seconds |\n|---|---:|")
-    for title, taken in seconds.items():
-        print(f"| {title} | {taken:.2f} |")
-    print(f"\nThe batch costs {together / separate:.0%} of the separate commands.")
+    for title, cost in costs.items():
+        print(f"| {title} | {cost.seconds:.2f} |")
+    print(f"\nThe batch costs {together.seconds / separate.seconds:.0%} of the separate commands.")
 
 
 if __name__ == "__main__":

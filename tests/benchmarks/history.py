@@ -11,7 +11,7 @@ from pathlib import Path
 import reportgen
 from reportgen.publishing.history import History
 from reportgen.result.run import Run
-from tests.benchmarks.processes import medians
+from tests.benchmarks.measuring import REPORTGEN, medians
 from tests.projects import write_config, write_scores
 
 
@@ -33,8 +33,10 @@ def project(folder, earlier_runs):
 
 def main(repeats=9):
     with tempfile.TemporaryDirectory() as scratch:
-        works = {runs: [["run", project(Path(scratch, str(runs)), runs)]] for runs in (0, 3, 1000)}
-        seconds = medians(works, int(repeats))
+        works = {
+            runs: [[*REPORTGEN, "run", project(Path(scratch, str(runs)), runs)]] for runs in (0, 3, 1000)
+        }
+        seconds = {runs: cost.seconds for runs, cost in medians(works, int(repeats)).items()}
     print("| Earlier runs | Seconds | Against none |\n|---:|---:|---:|")
     for runs, taken in seconds.items():
         print(f"| {runs:,} | {taken:.2f} | {taken / seconds[0] - 1:+.1%} |")
