@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from reportgen.errors import InputError
 from reportgen.loading.names import tidy
-from reportgen.loading.tables.table import Column, Selection
+from reportgen.loading.tables.table import Column, Selection, as_text
 from reportgen.tallies.rows import Floats, Indexes
 
 _TIME_OF_DAY = (
@@ -52,7 +52,7 @@ class Coded:
 def encode(column: Column, missing: Sequence[str] = (), dates: bool = False) -> Coded:
     """With `dates`, the time of day is left off, or every timestamp would be a value of its own."""
     cells = column.cells
-    if cells.dtype.is_nested() or cells.dtype == pl.Object:
+    if cells.dtype.is_nested():
         raise InputError(
             f"{column.origin.file}: the column {cells.name!r} holds lists, not single values. "
             "A list of class probabilities is named with --probabilities."
@@ -61,19 +61,13 @@ def encode(column: Column, missing: Sequence[str] = (), dates: bool = False) -> 
         cells = cells.dt.date()
     elif dates and cells.dtype == pl.String and cells.head(1).str.contains(_ISO_TIME).any():
         cells = cells.str.head(10).zip_with(cells.str.contains(_ISO_TIME).fill_null(False), cells)
-    codes, values = _small_integers(cells) or _dictionary(_as_text(cells))
+    codes, values = _small_integers(cells) or _dictionary(as_text(cells))
     if dates and values.str.contains(":", literal=True).any():
         days, values = _dictionary(values.str.strip_chars().str.replace(_TIME_OF_DAY, "$1"))
         codes = days[codes]
     absent = {*missing, *(f"{text}.0" for text in missing)}
     texts = tuple("" if text in absent else text for text in map(tidy, values.to_list()))
     return Coded(codes.astype(np.min_scalar_type(len(texts)), copy=False), texts)
-
-
-def _as_text(cells: pl.Series) -> pl.Series:
-    if cells.dtype.is_float():
-        return cells.fill_nan(None).cast(pl.String)
-    return cells.dt.to_string() if cells.dtype == pl.Duration else cells.cast(pl.String)
 
 
 def _small_integers(cells: pl.Series) -> tuple[np.ndarray, pl.Series] | None:

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from reportgen.loading.tables.table import Cell, Column, Mask, Origin
+from reportgen.loading.tables.table import Cell, Column, Mask, Origin, as_text
 from reportgen.tallies.rows import Floats
 
 NOT_AVAILABLE = ("na", "nan", "null", "none", "#n/a")
@@ -49,7 +49,7 @@ def read_numbers(column: Column, missing: Sequence[str] = (), comma: bool = Fals
         values = widened((cells if cells.dtype.is_float() else cells.cast(pl.Float64)).to_numpy())
         numbers = Numbers(values, None, _point_of_floats(column, values))
     else:
-        numbers = _from_text(Column(cells.cast(pl.String), column.origin), missing, comma)
+        numbers = _from_text(Column(as_text(cells), column.origin), missing, comma)
     if missing:
         codes = pl.Series(missing, dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls().to_numpy()
         values = np.where(np.isin(numbers.values, codes), np.nan, numbers.values)

@@ -11,7 +11,7 @@ from reportgen.loading.decimal_marks import Where
 from reportgen.loading.numbers import NOT_AVAILABLE, Numbers, Sign, plain_fractions, read_numbers
 from reportgen.loading.probabilities import Shares, unpack
 from reportgen.loading.roles import Probabilities, Roles
-from reportgen.loading.tables.table import Cell, Chunk, Mask, Selection
+from reportgen.loading.tables.table import Cell, Chunk, Mask, Selection, as_text
 from reportgen.result.source import DropReason
 from reportgen.tallies.rows import Floats
 
@@ -184,9 +184,9 @@ def _slice(chunk: Chunk, name: str, reading: Reading, notes: Notes) -> Coded | F
         else numbers.unreadable | np.isinf(numbers.values)
     )
     if not column.cells.dtype.is_numeric():
-        stray |= column.cells.cast(str).str.contains(r"^\s*0\d").fill_null(False).to_numpy()
+        stray |= as_text(column.cells).str.contains(r"^\s*0\d").fill_null(False).to_numpy()
     if stray.any():
-        texts = column.cells.filter(stray).cast(str).str.strip_chars().unique(maintain_order=True).head(100)
+        texts = as_text(column.cells.filter(stray)).str.strip_chars().unique(maintain_order=True).head(100)
         notes.strays[name] = dict.fromkeys(texts, 1.0)
         return np.where(stray, np.nan, numbers.values)
     return numbers.values

@@ -60,7 +60,7 @@ def _conventional(classes: Classes, lone_score: bool) -> str | None:
         for positive, negative in OPPOSITES.items():
             if positive in by_key:
                 # A score beside 1 and 2 is as often about 2: scikit-learn's second column is.
-                doubtful = lone_score and any(other.isdigit() and int(other) > 1 for other in by_key)
+                doubtful = lone_score and any(other.isdecimal() and int(other) > 1 for other in by_key)
                 return None if doubtful else by_key[positive]
             if set(by_key) == {negative} or (set(by_key) == {"-1"} and positive == "1"):
                 return _in_case_of(labels[0], positive)

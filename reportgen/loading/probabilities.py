@@ -36,15 +36,12 @@ def unpack(column: Column) -> Shares:
     cells = column.cells
     if cells.dtype == pl.String:
         cells = _decoded(column)
-    if cells.null_count() == len(cells):
+    if cells.null_count() == len(cells) or cells.dtype == pl.Struct({}):
         return Shares((), np.empty((len(cells), 0)))
     if isinstance(cells.dtype, pl.Array):
         cells = cells.arr.to_list()
     if isinstance(cells.dtype, pl.Struct):
-        fields = {name.lower() for name in cells.struct.fields}
-        shares = (
-            _from_vectors(cells) if {"type", "values"} <= fields <= _VECTOR else _from_objects(cells, column)
-        )
+        shares = _from_vectors(cells, column) if _is_vector(cells) else _from_objects(cells, column)
     elif not isinstance(cells.dtype, pl.List):
         raise InputError(column.cell(int(cells.is_not_null().arg_true()[0])).fault(_UNREADABLE))
     elif isinstance(cells.dtype.inner, pl.Struct):
@@ -111,17 +108,25 @@ def _from_lists(cells: pl.Series, column: Column) -> Shares:
     return shares
 
 
-def _from_vectors(cells: pl.Series) -> Shares:
+def _is_vector(cells: pl.Series) -> bool:
+    """JSON leaves out the size and indices of dense vectors."""
+    return set(cells.struct.fields) in (_VECTOR, {"type", "values"})
+
+
+def _from_vectors(cells: pl.Series, column: Column) -> Shares:
     """Spark ML's VectorUDT: type 0 is sparse, with its own indices; type 1 is dense."""
-    vectors = cells.struct.unnest().rename(str.lower)
+    vectors = cells.struct.unnest()
     values = pl.col("values")
     dense, size = pl.int_ranges(values.list.len()), values.list.len()
-    sparse = (vectors["type"] == 0).any()
+    sparse = "indices" in vectors.columns and (vectors["type"] == 0).any()
     vectors = vectors.select(
         values,
         indices=pl.when(pl.col("type") == 0).then("indices").otherwise(dense) if sparse else dense,
         size=pl.when(pl.col("type") == 0).then("size").otherwise(size) if sparse else size,
     )
+    indices = pl.col("indices").list
+    broken = (indices.len() != values.list.len()) | (indices.max() >= pl.col("size")) | (indices.min() < 0)
+    column.refuse(vectors.select(broken.fill_null(False)).to_series().to_numpy(), "is a malformed vector.")
     shares = _by_index(len(cells), int(vectors["size"].fill_null(0).to_numpy().max()), cells.name)
     rows, items = _items(vectors["values"])
     shares.matrix[rows, _items(vectors["indices"])[1].to_numpy()] = widened(items.to_numpy())

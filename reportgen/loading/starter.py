@@ -13,16 +13,16 @@ from reportgen.config import Options
 from reportgen.config.dates import with_date
 from reportgen.config.names import name_for
 from reportgen.errors import InputError
+from reportgen.loading import limits
 from reportgen.loading.coding import encode
 from reportgen.loading.dataset import Dataset, open_dataset
 from reportgen.loading.dates import is_date
-from reportgen.loading.inference import preview
 from reportgen.loading.names import loose
 from reportgen.loading.roles import KINDS, recogniser
 from reportgen.loading.slices import CATEGORIES, suits_bands
 from reportgen.loading.tables.files import find_files, open_table
 from reportgen.loading.tables.streams import is_url
-from reportgen.loading.tables.table import Column
+from reportgen.loading.tables.table import Column, Table
 
 _OPENING = """\
 # Run this with: reportgen run
@@ -32,6 +32,7 @@ out = {out}
 """
 _PATHS = ("truth_file", "logo", "templates")
 _MOST_CANDIDATES = 12
+_SAMPLED_ROWS = 20_000
 _HINTS = {
     "binary": (
         '# priority = "recall"  # if a miss is the worse mistake; "precision" if a false alarm is',
@@ -60,22 +61,16 @@ def _body(file: str, options: Options, folder: Path) -> list[str]:
     file, truth_file = with_date(file, today), options.truth_file and with_date(options.truth_file, today)
     with ExitStack() as cleanup:
         table = open_table(find_files([file], cleanup)[0], options, recogniser(options))
-        cells = preview(table, [name for name in table.header if name and table.header.count(name) == 1])
         try:
             dataset = cleanup.enter_context(
                 open_dataset(file, replace(options, engine="local", truth_file=truth_file))
             )
         except InputError as error:
-            return [*_given(options, folder), *_questions(str(error), options)]
-        used = [*dataset.recipe.reading.roles.names, options.id]
+            return [*_given(options, folder), *_questions(error, options), *_slices(table, (), options)]
         return [
             *_inferred(dataset, options),
             *_given(options, folder),
-            *(
-                []
-                if options.slice
-                else _slices({name: own for name, own in cells.items() if name not in used})
-            ),
+            *_slices(table, dataset.recipe.reading.roles.names, options),
             *([] if options.unit else ['# unit = "transactions"  # the report\'s word for rows']),
             *(hint for hint in _HINTS[dataset.plan.task] if not getattr(options, hint.split()[1])),
         ]
@@ -109,17 +104,29 @@ def _given(options: Options, folder: Path) -> Iterator[str]:
             yield f"{name} = {_toml(_relative(value, folder) if name in _PATHS else value)}"
 
 
-def _questions(message: str, options: Options) -> Iterator[str]:
+def _questions(error: InputError, options: Options) -> Iterator[str]:
+    """An error that no further option would answer, such as a misspelt column, stays an error."""
+    named = dict.fromkeys(flag.replace("-", "_") for flag in re.findall(r"--([a-z-]+)", str(error)))
+    wanted = [name for name in named if not getattr(options, name, True)]
+    if not wanted:
+        raise error
     yield "# This evaluation cannot run yet:"
-    yield from (f"#   {_printable(sentence)}" for sentence in re.split(r"(?<=[.?]) (?=[A-Z])", message))
-    known = {field.name for field in fields(options)}
-    for name in dict.fromkeys(flag.replace("-", "_") for flag in re.findall(r"--([a-z-]+)", message)):
-        if name in known and not getattr(options, name):
-            yield f'# {name} = "..."'
+    yield from (f"#   {_printable(sentence)}" for sentence in re.split(r"(?<=[.?]) (?=[A-Z])", str(error)))
+    yield from (f'# {name} = "..."' for name in wanted)
 
 
-def _slices(columns: Mapping[str, Column]) -> Iterator[str]:
-    kinds = {name: kind for name, column in columns.items() if (kind := _slice_kind(name, column))}
+def _slices(table: Table, used: Sequence[str], options: Options) -> Iterator[str]:
+    known = recogniser(options)
+    free = [name for name in table.header if name and name not in used and table.header.count(name) == 1]
+    free = [name for name in free if not known(loose(name))]
+    if options.slice or not free:
+        return
+    try:
+        chunk = next(table.chunks(free, min(_SAMPLED_ROWS, limits.BATCH_VALUES // len(free))), None)
+    except InputError:
+        return  # the questions above have named it
+    columns = chunk.columns.items() if chunk else ()
+    kinds = {name: kind for name, column in columns if (kind := _slice_kind(name, column))}
     names = sorted(kinds, key=lambda name: kinds[name] == "bands of numbers")[:_MOST_CANDIDATES]
     if names:
         yield "# These columns could be slices:"
@@ -142,7 +149,7 @@ def _slice_kind(name: str, column: Column) -> str | None:
     if suits_bands(values):
         return "bands of numbers"
     return (
-        f"{len(values)} values"
+        "categories"
         if len(values) < len(column.cells) and len(values) <= max(CATEGORIES, len(column.cells) / 5)
         else None
     )

@@ -183,6 +183,11 @@ def test_words_meet_a_list_column_only_through_class_names():
         ({"y_true": [0, 1], "p": [[0.5, 0.5], [0.2, 0.3]]}, ["row 2", "sum to 0.5"]),
         ({"y_true": [0, 1], "p": [[0.5, 0.5], [1.2, -0.2]]}, ["row 2", "within 0 and 1"]),
         ({"y_true": [0, 1], "p": ["[0.5, 0.5]", "[0.5, oops]"]}, ["row 2", "oops"]),
+        (
+            {"y_true": [0], "p": [{"type": 0, "size": 2, "indices": [5], "values": [1.0]}]},
+            ["row 1", "vector"],
+        ),
+        ({"y_true": [0], "p": [{}]}, ["no usable rows"]),
         ({"y_true": [0, 1], "p": [0.5, 0.5]}, ["row 1", "list"]),
     ],
 )

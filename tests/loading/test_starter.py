@@ -42,7 +42,7 @@ def test_columns_that_could_be_slices_are_offered(file, tmp_path):
     )
     text, _ = config([file('id,user,y_true,y_score,"re\ngion",amount,day,version\n' + rows)], tmp_path)
     offered = [line.removeprefix("#   ") for line in text.splitlines() if line.startswith("#   ")]
-    assert offered == ["re gion (2 values)", "day (dates)", "amount (bands of numbers)"]
+    assert offered == ["re gion (categories)", "day (dates)", "amount (bands of numbers)"]
 
 
 def test_what_cannot_be_inferred_is_asked_in_a_comment(file, tmp_path):
@@ -58,6 +58,8 @@ def test_a_dated_path_is_opened_for_the_day_and_written_as_typed(file, tmp_path)
     assert (evaluation["data"], evaluation["score"]) == ("{date}.csv", "y_score")
 
 
-def test_a_missing_file_is_an_error(tmp_path):
+def test_a_missing_file_or_column_is_an_error(file, tmp_path):
+    with pytest.raises(InputError, match="Did you mean 'y_true'"):
+        config([file("y_true,y_score\n1,0.8\n")], tmp_path, truth="y_ture")
     with pytest.raises(InputError, match="does not exist"):
         config([tmp_path / "absent.csv"], tmp_path)

@@ -1,8 +1,7 @@
 """Tables whose cells already have types: Parquet files, and frames and arrays in memory."""
 
 import itertools
-import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +18,7 @@ from reportgen.loading.tables.table import (
     chunks_of,
     empty_rows,
     first_line,
+    texts,
     without,
 )
 
@@ -94,21 +94,6 @@ def open_frame(data: object) -> Frame:
         f"A {type(data).__name__} cannot be evaluated. Give a path, a list of paths, "
         "a pandas, Polars or Spark frame, or a dict of arrays."
     )
-
-
-def texts(values: Iterable[Any]) -> pl.Series:
-    """Python values of any mix of types, as a text file would hold them."""
-    return pl.Series([value if type(value) is str else _text(value) for value in values], dtype=pl.String)
-
-
-def _text(value: Any) -> str | None:
-    if isinstance(value, list | tuple | dict | np.ndarray):
-        return json.dumps(
-            value, ensure_ascii=False, default=lambda item: getattr(item, "tolist", item.__str__)()
-        )
-    if value is None or type(value).__name__ in ("NAType", "NaTType") or value != value:
-        return None
-    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
 def _check_indexes(columns: Mapping[Any, Any]) -> None:

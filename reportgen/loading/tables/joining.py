@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from reportgen.errors import InputError
 from reportgen.loading import limits
 from reportgen.loading.names import listed
-from reportgen.loading.tables.table import Chunk, Column, Origin, Table
+from reportgen.loading.tables.table import Chunk, Column, Origin, Table, as_text
 
 _MARK = "\x1f"
 
@@ -123,5 +123,5 @@ def _ids(column: Column) -> pl.Series:
         raise InputError(f"{column.origin.file}: the column {cells.name!r} holds lists, not ids. Check --id.")
     if cells.dtype.is_integer():
         return cells.cast(pl.String)
-    text = (cells.fill_nan(None) if cells.dtype.is_float() else cells).cast(pl.String).str.strip_chars()
+    text = as_text(cells).str.strip_chars()
     return text.str.normalize("NFC").str.replace(r"^(-?\d+)\.0$", "$1").replace("", None)

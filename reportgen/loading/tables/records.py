@@ -13,7 +13,7 @@ import polars as pl
 from reportgen.errors import InputError
 from reportgen.loading import limits
 from reportgen.loading.names import loose, positions, tidy
-from reportgen.loading.tables.frames import Frame, texts
+from reportgen.loading.tables.frames import Frame
 from reportgen.loading.tables.headers import Recognise
 from reportgen.loading.tables.streams import Text, block_size, count_lines
 from reportgen.loading.tables.table import (
@@ -24,6 +24,7 @@ from reportgen.loading.tables.table import (
     chosen,
     chunks_of,
     empty_rows,
+    texts,
     without,
 )
 

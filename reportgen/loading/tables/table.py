@@ -1,8 +1,9 @@
 """What every kind of table offers: a header, and chunks of rows whose cells can be pointed at."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import polars as pl
@@ -120,6 +121,30 @@ def empty_rows(frame: pl.DataFrame) -> Mask | None:
 
 def without(rows: Mask | None, frame: pl.DataFrame, origin: Origin) -> tuple[pl.DataFrame, Origin]:
     return (frame, origin) if rows is None else (frame.filter(~rows), origin.take(~rows))
+
+
+def texts(values: Iterable[Any]) -> pl.Series:
+    """Python values of any mix of types, as a text file would hold them."""
+    return pl.Series([value if type(value) is str else _text(value) for value in values], dtype=pl.String)
+
+
+def _text(value: Any) -> str | None:
+    if isinstance(value, list | tuple | dict | np.ndarray):
+        return json.dumps(
+            value, ensure_ascii=False, default=lambda item: getattr(item, "tolist", item.__str__)()
+        )
+    if value is None or type(value).__name__ in ("NAType", "NaTType") or value != value:
+        return None
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def as_text(cells: pl.Series) -> pl.Series:
+    """Single values of any type, as a text file would hold them."""
+    if cells.dtype == pl.String:
+        return cells
+    if cells.dtype in (pl.Binary, pl.Duration, pl.Object):  # which Polars cannot always cast
+        return texts(cells.to_list()).alias(cells.name)
+    return (cells.fill_nan(None) if cells.dtype.is_float() else cells).cast(pl.String)
 
 
 def check_width(columns: int, file: str) -> None:
