@@ -10,7 +10,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import matplotlib
 import numpy as np
@@ -42,7 +42,11 @@ def own_settings() -> Iterator[None]:
     """Draw within this, so that neither the caller's Matplotlib settings nor ours reach the other."""
     drawing = ("figure.", "font.", "lines.", "patch.", "path.", "svg.", "text.")
     settings = {key: value for key, value in matplotlib.rcParamsDefault.items() if key.startswith(drawing)}
-    ours = {"svg.fonttype": "none", "svg.hashsalt": "reportgen", "path.simplify_threshold": 0.2}
+    ours: dict[Any, Any] = {
+        "svg.fonttype": "none",
+        "svg.hashsalt": "reportgen",
+        "path.simplify_threshold": 0.2,
+    }
     with matplotlib.rc_context(settings | ours):
         yield
 

@@ -88,6 +88,7 @@ def _projection(subject: Subject, model: ModelResult) -> list[Note]:
     say, projected = subject.say, model.projected
     if projected is None or projected.metrics["precision"].value is None:
         return []
+    alerts = projected.metrics["alerts_per_1000"].value or 0
     title = say(
         "advice.projection_title",
         prevalence=say.numbers.share(projected.prevalence),
@@ -96,7 +97,7 @@ def _projection(subject: Subject, model: ModelResult) -> list[Note]:
     body = say(
         "advice.projection_body",
         measured=say.show("precision", model.metrics["precision"]).value,
-        alerts=say.show("alerts_per_1000", projected.metrics["alerts_per_1000"]).value,
+        alerts=say.numbers.count(round(alerts) if alerts >= 10 else alerts),
         unit=subject.unit,
     )
     return [Note("advice", title, body, "prevalence")]

@@ -66,7 +66,8 @@ def missing_glyphs_warning(characters: Iterable[str]) -> str:
         remedy = "Install the Japanese, Chinese and Korean font with: pip install 'reportgen[cjk]'"
     else:
         remedy = "Install a system font that has them (on Debian, fonts-noto-core has most scripts)."
-    return f"No font has {listed}{' and more' * (len(missing) > 5)}, so they may show as boxes. {remedy}"
+    more = " and more" if len(missing) > 5 else ""
+    return f"No font has {listed}{more}, so they may show as boxes. {remedy}"
 
 
 def _families() -> Iterator[tuple[str, tuple[Path, Path]]]:

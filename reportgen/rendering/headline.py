@@ -1,6 +1,6 @@
 """What was evaluated, and the headline numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reportgen.rendering.blocks import Cell, Table, cells
 from reportgen.rendering.subject import Subject
@@ -59,7 +59,7 @@ def tiles(subject: Subject) -> list[Tile]:
     return [
         Tile(
             say.metric(name),
-            say(f"metric.{name}.gloss") * (model.metrics[name].value is not None),
+            say(f"metric.{name}.gloss") if model.metrics[name].value is not None else "",
             say.show(name, model.metrics[name]),
             caveat(subject, model, name),
         )
@@ -95,6 +95,8 @@ def models_table(subject: Subject) -> Table:
         [Cell(subject.short(model.name, 14), verdicts.get(model.name, say("comparison.reference"))), *values]
         for model, *values in zip(models, *columns, strict=True)
     ]
+    if (best := models.index(subject.focus)) > 0:
+        rows[best] = [replace(cell, style=f"{cell.style} advised") for cell in rows[best]]
     baselines = [shared_baseline(subject, name, models) or "–" for name in names]
     rows.append([Cell(say("column.baseline"), style="quiet"), *cells(*baselines, style="number quiet")])
     head = [

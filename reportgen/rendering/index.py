@@ -69,7 +69,7 @@ def _row(entry: IndexEntry, say: Words) -> Row:
     paths = {PurePosixPath(path).name: quote(path) for path in entry.documents}
     links = {label: paths[name] for name, label in names.items() if name in paths}
     if entry.result is None:
-        return Row(entry.name, "failed", entry, links, old=say("index.old_undated") * bool(links))
+        return Row(entry.name, "failed", entry, links, old=(say("index.old_undated") if links else ""))
     subject = Subject(entry.result, say)
     gates, notes = failed_gates(subject), story(subject)
     worst = notes[0].level if notes and notes[0].level in _STATUSES else "fine"

@@ -3,7 +3,9 @@
 import contextlib
 import io
 import logging
+import os
 import sys
+import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -20,7 +22,8 @@ def why_unavailable() -> str | None:
     """A warning if PDFs cannot be made on this machine."""
     try:
         # Without Pango, WeasyPrint prints a banner before it raises.
-        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "HarfBuzz-Subset will be required")
             import weasyprint  # noqa: F401
     except OSError:
         command = _PANGO_COMMANDS.get(sys.platform, _DEBIAN_COMMAND)
@@ -55,7 +58,14 @@ def first_page_fits(document: Any) -> bool:
 
 
 def write(document: Any) -> bytes:
-    return bytes(document.write_pdf(pdf_variant="pdf/ua-1"))
+    # Where libharfbuzz-subset is missing, fontTools stamps each font with the time unless this is set.
+    theirs = os.environ.get("SOURCE_DATE_EPOCH")
+    os.environ.setdefault("SOURCE_DATE_EPOCH", "0")
+    try:
+        return bytes(document.write_pdf(pdf_variant="pdf/ua-1"))
+    finally:
+        if theirs is None:
+            del os.environ["SOURCE_DATE_EPOCH"]
 
 
 class _Log(logging.Handler):

@@ -34,7 +34,7 @@ def shorten(text: str, most: float) -> str:
         keep -= 1
         shortened = text[: keep - keep // 3].rstrip() + "…" + text[len(text) - keep // 3 :].lstrip()
     # Without a left-to-right mark, right-to-left text would swallow the number that follows it.
-    return shortened + "\u200e" * is_right_to_left(shortened)
+    return shortened + ("\u200e" if is_right_to_left(shortened) else "")
 
 
 @dataclass(frozen=True)
@@ -142,7 +142,7 @@ class Words:
         width = None if gap.low is None or gap.high is None else gap.high - gap.low
         decimals = self.numbers.decimals(style, [gap.difference or width or 0], width)
         value, *ends = (
-            "+" * (end > 0) + self.numbers.write(style, end, decimals).removesuffix("%")
+            ("+" if end > 0 else "") + self.numbers.write(style, end, decimals).removesuffix("%")
             for end in (gap.difference, gap.low, gap.high)
             if end is not None
         )

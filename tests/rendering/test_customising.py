@@ -17,7 +17,7 @@ EXTENDS = '{% extends "reportgen/report.html.j2" %}\n'
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="20">\n{}</svg>'
 
 
-def test_the_documented_example_works_in_html_and_pdf(tmp_path):
+def test_the_documented_example_works_in_html_and_pdf(tmp_path, pango):
     for name, kind in (("report.html.j2", "jinja"), ("custom.css", "css")):
         (tmp_path / name).write_text(
             re.search(rf"```{kind}\n(.*?)```", GUIDE.read_text("utf-8"), re.DOTALL)[1]
@@ -96,7 +96,7 @@ def test_a_broken_logo_is_refused(tmp_path, name, text, message):
 
 
 @pytest.mark.parametrize("name", ["logo.jpg", "logo.svg"])
-def test_the_look_travels_in_the_result(tmp_path, name):
+def test_the_look_travels_in_the_result(tmp_path, name, pango):
     photo = io.BytesIO()
     Image.effect_noise((2000, 2000), 80).save(photo, "jpeg")
     (tmp_path / name).write_bytes(

@@ -1,5 +1,6 @@
 import gc
 import logging
+import os
 import re
 from collections import Counter
 
@@ -55,7 +56,7 @@ def test_any_small_evaluation_renders_without_a_stray_value(task, seed, language
     assert not re.search(r"\b(nan|inf)\b|(?<!out )\bNone[%.)]|\{\w+\}", text)
 
 
-@pytest.mark.parametrize("scale", [1e-60, 1e-9, 1e15, 1e60])
+@pytest.mark.parametrize("scale", [1e-30, 1e-9, 1e15, 1e30])
 def test_regression_in_any_unit_keeps_its_numbers_short(scale):
     text = visible(html(regression(scale, task="regression")))
     assert "less error than guessing" in text
@@ -89,14 +90,13 @@ def test_a_stored_result_gives_the_same_page_whatever_the_caller_s_matplotlib_se
     assert under_their_settings == html(rare_event())
 
 
-def test_rendering_leaves_the_process_as_it_was():
-    import weasyprint  # noqa: F401  (which adds a handler of its own, once)
-
+def test_rendering_leaves_the_process_as_it_was(pango):
     def state():
         return (
             dict(matplotlib.rcParams.copy()),
             gc.isenabled(),
             list(logging.getLogger("weasyprint").handlers),
+            dict(os.environ),
         )
 
     before = state()

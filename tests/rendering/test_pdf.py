@@ -10,7 +10,6 @@ import pytest
 import reportgen
 from reportgen.rendering import documents
 from reportgen.rendering.catalog import messages
-from reportgen.result.report import Result
 from tests.programs import need
 from tests.rendering.examples import (
     EVERY_GOAL,
@@ -26,6 +25,7 @@ from tests.rendering.examples import (
     with_history,
 )
 
+pytestmark = pytest.mark.usefixtures("pango")
 SAMPLES = Path(__file__).parents[2] / "sample_data/reportgen.toml"
 LONG = "Wide Words and More of Them " * 7
 
@@ -97,6 +97,15 @@ def test_a_stored_result_gives_the_same_bytes_in_another_process(tmp_path):
         assert (tmp_path / "again" / name).read_bytes() == content
 
 
+def test_the_bytes_do_not_depend_on_the_time_without_harfbuzz_subset(monkeypatch):
+    monkeypatch.setattr("weasyprint.pdf.fonts.harfbuzz_subset", None)
+    result, made = counted(5, 1, 1, 5), []
+    for now in (1e9, 2e9):
+        monkeypatch.setattr("time.time", lambda now=now: now)
+        made.append(documents(result, ["summary"]))
+    assert made[0] == made[1]
+
+
 def test_labels_in_any_script_are_text_and_cost_no_figure():
     labels = ["犬", "한국어", "简体", "$a_b_c$", "bell\x07", "שלום"]
     text = " ".join(page_texts(pdf(multiclass(labels))))
@@ -135,7 +144,7 @@ def test_without_pango_the_html_is_still_made():
 
 def test_every_sample_is_accessible_pdf(tmp_path):
     verapdf = need("verapdf")
-    reportgen.run(SAMPLES, out=tmp_path, format="pdf,json", jobs=1)
+    reportgen.run(SAMPLES, out=tmp_path, format="pdf", jobs=1)
     (tmp_path / "summary.pdf").write_bytes(
         documents(rare_event(), ["summary"], language="ja").files["summary.pdf"]
     )
@@ -144,6 +153,4 @@ def test_every_sample_is_accessible_pdf(tmp_path):
         [verapdf, "-f", "ua1", "--format", "text", "-v", *files], capture_output=True, text=True
     )
     assert checked.stdout.count("PASS") == len(files) > 5, checked.stdout
-    for path in files[:-1]:
-        if len(Result.model_validate_json(path.with_suffix(".json").read_bytes()).models) == 1:
-            assert path.stat().st_size < 400_000
+    assert max(path.stat().st_size for path in files) < 400_000

@@ -113,7 +113,7 @@ def test_a_regression_worse_than_the_average_is_called_worse():
 def test_long_names_that_differ_only_in_the_middle_are_told_apart():
     data, names = (
         scored(),
-        [f"gradient_boosting_with_calibration_depth{depth}_learning_rate_0.1_seed_7" for depth in (6, 8)],
+        [f"boosting_with_calibration_depth{depth}_learning_rate_0.1" for depth in (6, 8)],
     )
     verdict = summary(
         evaluate(data | {"weak": scored(1)["y_score"]}, score=[f"{names[0]}=weak", f"{names[1]}=y_score"])
@@ -141,7 +141,8 @@ def test_a_decline_is_the_verdict():
 
 def test_summaries_markdown_and_the_index_need_neither_matplotlib_nor_weasyprint():
     script = (
-        "import sys, reportgen; from reportgen import rendering; from reportgen.result.index import IndexEntry\n"
+        "import sys, reportgen; from reportgen import rendering\n"
+        "from reportgen.result.index import IndexEntry\n"
         "result = reportgen.evaluate({'y_true': [0, 1], 'y_score': [0.1, 0.9]})\n"
         "rendering.summary(result); rendering.documents(result, ['md', 'json'])\n"
         "rendering.index_page([IndexEntry(name='a', documents=[], result=result)], result.date, 'ja')\n"

@@ -45,7 +45,7 @@ def _diagram(subject: Subject, model: ModelResult, found: Calibration) -> Figure
     ece = say.show("ece", found.ece)
     note = say.sentences(
         say("calibration.note", predicted=predicted, observed=observed, ece=say.with_range(ece)),
-        say("calibration.logarithmic") * crowded,
+        say("calibration.logarithmic") if crowded else "",
     )
     title = say("calibration.off" if subject.finding("miscalibrated", model) else "calibration.fine")
     return Figure(subject.of_model(model, title), note, svg)

@@ -52,8 +52,10 @@ def _chosen(model: ModelResult, metric: str, most: int) -> list[ClassResult]:
 
 
 def _omitted(subject: Subject, model: ModelResult, shown: list[ClassResult]) -> str:
-    return subject.say("classes.omitted", shown=len(shown), n=len(model.per_class)) * (
-        len(shown) < len(model.per_class)
+    return (
+        subject.say("classes.omitted", shown=len(shown), n=len(model.per_class))
+        if len(shown) < len(model.per_class)
+        else ""
     )
 
 
@@ -135,7 +137,7 @@ def _curves(subject: Subject, model: ModelResult) -> Figure:
     )
     note = say.sentences(
         say("classes.curves_note"),
-        say("classes.zoomed") * zoomed,
-        say("classes.grey_curves") * (len(ranked) > _MOST_NAMED_CURVES),
+        say("classes.zoomed") if zoomed else "",
+        say("classes.grey_curves") if len(ranked) > _MOST_NAMED_CURVES else "",
     )
     return Figure(subject.of_model(model, title), note, svg)

@@ -34,7 +34,9 @@ def _differences(subject: Subject, lead: Comparison, gaps: list[Comparison]) -> 
         rows.append(
             [
                 Cell(
-                    say.metric(gap.metric), say("comparison.decides") * gap.decisive, "strong" * gap.decisive
+                    say.metric(gap.metric),
+                    say("comparison.decides") if gap.decisive else "",
+                    "strong" if gap.decisive else "",
                 ),
                 *cells(*(shown.value for shown in values), style="number"),
                 Cell(*say.difference(gap.metric, gap), "number"),
@@ -60,36 +62,41 @@ def _differences(subject: Subject, lead: Comparison, gaps: list[Comparison]) -> 
 
 
 def overview(subject: Subject) -> Table:
-    """For page 1: the deciding difference overall and, with two models, in the slices where it is worst."""
+    """For page 1: each model's deciding difference or, with two models, that difference by slice."""
     say, lead = subject.say, subject.decisive[0]
-    gaps = [gap for gap in subject.decisive if gap.metric == lead.metric][:_MOST_IN_OVERVIEW]
-    names = [subject.short(gap.model, 8) for gap in gaps]
+    model, reference = (subject.short(name, 9) for name in (lead.model, lead.reference))
+    if len(subject.decisive) > 1:
+        gaps = [gap for gap in subject.decisive if gap.metric == lead.metric]
+        better = sum(gap.verdict == "better" for gap in gaps)
+        title = say("comparison.models_better", n=better, of=len(gaps), reference=reference)
+        named = [(subject.short(gap.model, 8), gap) for gap in gaps[:_MOST_IN_OVERVIEW]]
+        return _chart(subject, title, say("column.model"), named)
+    sliced = [gap for gap in subject.result.comparisons if gap.decisive and gap.slice_column is not None]
+    if not sliced:
+        return _metrics_overview(subject, lead)
+    worse = sum(gap.verdict == "worse" for gap in sliced)
     title = say(
-        "comparison.overview_many",
-        metric=say.metric_inline(lead.metric),
-        reference=subject.quoted(subject.short(lead.reference, 9)),
+        "comparison.slices_worse" if worse else "comparison.no_slice_worse",
+        model=model,
+        n=worse,
+        of=len(sliced),
     )
-    if len(subject.decisive) == 1:
-        sliced = _worst_slices(subject, lead)
-        gaps += sliced
-        names = [say("slices.all"), *(_slice_label(subject, gap) for gap in sliced)]
-        if not sliced:
-            return _metrics_overview(subject, lead)
-        title = say(
-            "comparison.overview",
-            metric=say.metric(lead.metric),
-            model=subject.short(lead.model, 8),
-            reference=subject.short(lead.reference, 8),
-        )
-    ends = [end for gap in gaps for end in (gap.difference, gap.low, gap.high) if end is not None]
-    axis = linear("", [0, *ends], say.tick_writer(lead.metric), rounded=False)
-    rows = [_strip_row(subject, name, gap, axis) for name, gap in zip(names, gaps, strict=True)]
-    head = [
-        Cell(say("column.slice" if len(subject.decisive) == 1 else "column.model")),
-        Cell("Δ", style="number"),
-        ruler(subject, axis),
+    named = [
+        (say("slices.all"), lead),
+        *((_slice_label(subject, gap), gap) for gap in _worst(subject, sliced)),
     ]
-    return Table(title, head, rows, say("comparison.overview_note"), "picture narrow")
+    return _chart(subject, title, say("column.slice"), named)
+
+
+def _chart(subject: Subject, title: str, heading: str, named: list[tuple[str, Comparison]]) -> Table:
+    say, lead = subject.say, named[0][1]
+    ends = [end for _, gap in named for end in (gap.difference, gap.low, gap.high) if end is not None]
+    axis = linear("", [0, *ends], say.tick_writer(lead.metric), rounded=False)
+    rows = [_strip_row(subject, name, gap, axis) for name, gap in named]
+    head = [Cell(heading), Cell("Δ", style="number"), ruler(subject, axis)]
+    reference = subject.short(lead.reference, 9)
+    note = say("comparison.overview_note", metric=say.metric_inline(lead.metric), reference=reference)
+    return Table(title, head, rows, note, "picture narrow")
 
 
 def _metrics_overview(subject: Subject, lead: Comparison) -> Table:
@@ -115,12 +122,13 @@ def _metrics_overview(subject: Subject, lead: Comparison) -> Table:
     return Table(title, head, rows[:_MOST_IN_OVERVIEW], say("comparison.same_rows"), "picture")
 
 
-def _worst_slices(subject: Subject, lead: Comparison) -> list[Comparison]:
-    """By the favourable end of the range, or the noise of small slices would fill the chart."""
-    lower = subject.result.models[0].metrics[lead.metric].better == "lower"
-    sliced = [gap for gap in subject.result.comparisons if gap.decisive and gap.slice_column is not None]
-    sliced.sort(key=lambda gap: (gap.verdict != "worse", -(gap.low or 0) if lower else gap.high or 0))
-    return sliced[: _MOST_IN_OVERVIEW - 1]
+def _worst(subject: Subject, sliced: list[Comparison]) -> list[Comparison]:
+    """In their own order. Chosen by the favourable end of the range, or small slices' noise would win."""
+    lower = subject.result.models[0].metrics[sliced[0].metric].better == "lower"
+    ranked = sorted(
+        sliced, key=lambda gap: (gap.verdict != "worse", -(gap.low or 0) if lower else gap.high or 0)
+    )
+    return [gap for gap in sliced if gap in ranked[: _MOST_IN_OVERVIEW - 1]]
 
 
 def _slice_label(subject: Subject, gap: Comparison) -> str:

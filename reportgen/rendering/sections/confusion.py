@@ -68,13 +68,13 @@ def four_outcomes(subject: Subject, model: ModelResult, *, plain: bool) -> Table
         head,
         rows,
         _note(subject, "confusion.row_shares"),
-        "outcomes" + " plain" * plain,
+        "outcomes" + (" plain" if plain else ""),
     )
 
 
 def _note(subject: Subject, key: str) -> str:
     return subject.say.sentences(
-        subject.say(key), subject.say("format.weighted_counts") * subject.result.weighted
+        subject.say(key), subject.say("format.weighted_counts") if subject.result.weighted else ""
     )
 
 
@@ -127,7 +127,7 @@ def _matrix(subject: Subject, model: ModelResult) -> Table:
     head = cells(say("confusion.actual_by_predicted"), *names, say("column.share"), say.metric("f1"))
     macro = say.show("macro_f1", model.metrics["macro_f1"])
     title = subject.of_model(model, say("confusion.macro_f1", value=macro.value, baseline=macro.baseline))
-    folded = say("confusion.folded") * (_OTHERS in predicteds)
+    folded = say("confusion.folded") if _OTHERS in predicteds else ""
     return Table(title, head, rows, say.sentences(_note(subject, "confusion.matrix_note"), folded), "matrix")
 
 

@@ -51,7 +51,7 @@ def _curve(subject: Subject, models: list[ModelResult]) -> Figure:
 
 def _note(subject: Subject) -> str:
     return subject.say.sentences(
-        subject.say("gains.note"), subject.say("format.weighted_counts") * subject.result.weighted
+        subject.say("gains.note"), subject.say("format.weighted_counts") if subject.result.weighted else ""
     )
 
 

@@ -54,11 +54,15 @@ def _side_by_side(subject: Subject, models: list[ModelResult], names: list[str])
             *metric_cells(subject, name, found),
             Cell(baseline, style="number quiet"),
         ]
-        rows.append(row + cells(say(f"metric.{name}.meaning"), style="meaning") * explained)
+        rows.append(row + (cells(say(f"metric.{name}.meaning"), style="meaning") if explained else []))
     titles = cells(
         *(subject.short(model.name, 12) for model in models), say("column.baseline"), style="number"
     )
-    head = [Cell(say("column.metric")), *titles, *cells(say("column.meaning"), style="meaning") * explained]
+    head = [
+        Cell(say("column.metric")),
+        *titles,
+        *(cells(say("column.meaning"), style="meaning") if explained else []),
+    ]
     table = Table("", head, rows, _footnote(subject, models), "metrics")
     if len(models) <= _MODELS_BESIDE_MEANINGS:
         return with_range_columns(table, say("column.range"))

@@ -1,7 +1,7 @@
 """The last page: the data, and the formulas and methods."""
 
 from reportgen.config.declaration import flag
-from reportgen.rendering.blocks import Block, Facts
+from reportgen.rendering.blocks import Block, Facts, Pair, Prose
 from reportgen.rendering.findings import drop_reasons
 from reportgen.rendering.subject import Subject
 from reportgen.rendering.wording import shorten
@@ -78,4 +78,5 @@ def methods(subject: Subject) -> list[Block]:
     told = [
         (say(f"methods.{key}.title"), say(f"methods.{key}.text")) for key, applies in used.items() if applies
     ]
-    return [Facts([(say("methods.formulas"), say("format.between_items").join(formulas)), *told])]
+    half = (len(formulas) + 1) // 2
+    return [Pair([Prose(formulas[:half]), Prose(formulas[half:])]), Facts(told)]

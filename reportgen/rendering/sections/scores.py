@@ -64,7 +64,7 @@ def _histograms(subject: Subject, model: ModelResult, histogram: ScoreHistogram)
             )
         )
         note = say.sentences(
-            say("scores.histograms_note"), say("format.weighted_counts") * subject.result.weighted
+            say("scores.histograms_note"), say("format.weighted_counts") if subject.result.weighted else ""
         )
     svg = score_histograms(histogram, threshold, score_axis(subject, histogram, ""), labels)
     return Figure(subject.of_model(model, title), note, svg)

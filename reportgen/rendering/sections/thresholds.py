@@ -88,14 +88,16 @@ def _choices(subject: Subject, model: ModelResult) -> Table:
     titles += [
         say.metric("recall"),
         say.metric("precision"),
-        *[say("column.cost")] * bool(subject.result.costs),
+        *([say("column.cost")] if subject.result.costs else []),
     ]
     today = "–" if model.threshold is None else say.numbers.exact(model.threshold)
     rows = [_row(subject, Cell(say("thresholds.today"), style="strong"), today, counts(model), model.cost)]
     rows += [_choice_row(subject, choice, len(titles)) for choice in model.thresholds]
     head = [Cell(say("column.choice")), *cells(*titles, style="number")]
     title = subject.of_model(model, _heading(subject, model))
-    return Table(title, head, rows, say("format.weighted_counts") * subject.result.weighted, "inline choices")
+    return Table(
+        title, head, rows, say("format.weighted_counts") if subject.result.weighted else "", "inline choices"
+    )
 
 
 def _threshold_axis(subject: Subject, model: ModelResult, sweep: Sweep) -> Axis:
