@@ -12,6 +12,7 @@ from reportgen.loading.names import loose, tidy
 from reportgen.loading.tables.table import Origin, check_width
 
 SEARCHED_ROWS = 100
+_DATUM = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?|true|false|", re.IGNORECASE)
 _TOTALS = frozenset({"total", "totals", "grandtotal", "sum", "合計", "総計", "summe", "gesamt"})
 
 Recognise = Callable[[str], bool]
@@ -46,7 +47,7 @@ def find_heading(rows: Sequence[Sequence[str]], recognise: Recognise, file: str)
 
     def rank(index: int) -> tuple[int, bool, bool, int]:
         filled = [cell for cell in rows[index] if cell.strip()]
-        known = {loose(cell) for cell in filled if not _is_data([cell])}
+        known = {loose(cell) for cell in filled if not _DATUM.fullmatch(cell)}
         followed = index + 1 < len(rows) and widths[index + 1] > 0
         wide = widths[index] >= usual and 2 * len(filled) > usual
         return sum(map(recognise, known)), wide, wide and followed, -index
@@ -75,7 +76,7 @@ def refuse_totals(frame: pl.DataFrame, origin: Origin) -> None:
 
 
 def _is_data(row: Sequence[str]) -> bool:
-    return all(re.fullmatch(r"[-+]?[\d.,]+(e[-+]?\d+)?|true|false|", cell.strip().lower()) for cell in row)
+    return all(_DATUM.fullmatch(cell.strip()) for cell in row)
 
 
 def _width(row: Sequence[str]) -> int:

@@ -15,7 +15,7 @@ from reportgen.loading import limits
 from reportgen.loading.tables.table import first_line
 
 GZIP = b"\x1f\x8b"
-_LARGEST_BLOCK = 8_000_000
+_LARGEST_BLOCK = 5_000_000
 _ROWS_OF_WIDE_BLOCKS = 1_500
 
 
