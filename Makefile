@@ -27,7 +27,7 @@ month: .venv/.test
 	$(BIN)/python -m tests.simulations.month
 
 test: .venv/.test
-	$(BIN)/python -m pytest --numprocesses auto $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --dist loadgroup $(ARGS)
 
 lint: .venv/.test
 	$(BIN)/ruff check

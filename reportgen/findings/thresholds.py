@@ -31,7 +31,9 @@ def poor_threshold(model: ModelResult, result: Result) -> Outcome:
     choice = next((choice for choice in model.thresholds if choice.recommended), None)
     if not model.beats_baseline or choice is None or not isinstance(model.confusion, Confusion):
         return Skipped("no_skill")
-    if choice.confusion is None or not _far_better(choice, model.confusion):
+    missed = [goal.rule for goal in model.thresholds if goal.met_today is False]
+    reaches_goal = choice.rule in missed or (missed and choice.meets_goals)
+    if choice.confusion is None or not (reaches_goal or _far_better(choice, model.confusion)):
         return Passed()
     return Flagged(
         rule=choice.rule,
@@ -44,8 +46,6 @@ def poor_threshold(model: ModelResult, result: Result) -> Outcome:
 
 def _far_better(choice: ThresholdChoice, now: Confusion) -> bool:
     then, gain = choice.cross_validated, choice.gain
-    if choice.goal is not None and not choice.met_today:
-        return True
     if then is None or gain is None:
         return False
     if choice.rule == "min_cost":

@@ -31,8 +31,8 @@ class Mean:
             _, _, second, third, fourth = moments.powers[:, index] / moments.powers[0, index]
             error = np.sqrt(second / (rows - 1)) if rows > 1 else 0.0
             skew, kurtosis = (third / second**1.5, fourth / second**2) if second > 0 else (0.0, 3.0)
-        if not math.isfinite(skew + kurtosis):
-            error, skew, kurtosis = math.inf, 0.0, 3.0
+        if not math.isfinite(skew + kurtosis):  # fourth powers of a huge or tiny unit leave float64's range
+            skew, kurtosis = 0.0, 3.0
         freedom = max(min(2 * rows / max(kurtosis - 1, 1e-9), rows - 1), 1.0)
         return cls(moments.mean(name), rows, float(error), float(skew) / math.sqrt(rows), float(freedom))
 

@@ -168,11 +168,14 @@ def threshold_choices(
     if ranked:
         best = ranked[0]
         unseen = _cross_validated(best, candidates)
+        gain = _gain(best, now, unseen) if unseen else None
+        missed_today = any(choices[goal.name].met_today is False for goal in reachable)
         choices[best.name] = choices[best.name].model_copy(
             update={
                 "recommended": True,
                 "cross_validated": unseen and unseen.confusion(weighted),
-                "gain": unseen and _gain(best, now, unseen),
+                "gain": gain,
+                "worthwhile": gain is None or gain >= 0.01 or missed_today,
             }
         )
     return list(choices.values())

@@ -18,7 +18,8 @@ def switch_note(subject: Subject, model: ModelResult, level: str) -> Note:
     say, count, now, choice = subject.say, subject.say.numbers.count, counts(model), recommended(model)
     assert choice and choice.confusion
     then = choice.confusion
-    direction = "more" if then.tp > now.tp else "same" if (then.tp, then.fp) == (now.tp, now.fp) else "fewer"
+    same = not choice.worthwhile or (then.tp, then.fp) == (now.tp, now.fp)
+    direction = "same" if same else "more" if then.tp > now.tp else "fewer"
     values = {
         "threshold": choice.printed,
         "cases": subject.cases(then.tp, subject.result.positive),
@@ -27,7 +28,9 @@ def switch_note(subject: Subject, model: ModelResult, level: str) -> Note:
         "alarms_now": count(now.fp),
     }
     reason = say("advice.chosen_by", rule=rule_name(subject, choice))
-    body = say.sentences(say(f"advice.{direction}_body", **values), reason, saving(subject, model))
+    body = say.sentences(
+        say(f"advice.{direction}_body", **values), reason, "" if same else saving(subject, model)
+    )
     return Note(level, say(f"advice.{direction}_title", **values), body, "thresholds")
 
 

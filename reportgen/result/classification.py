@@ -74,6 +74,8 @@ class ThresholdChoice(Record):
     gain: float | None = None
     """For the recommended choice: the cross-validated rise over today in what the rule maximises, on a
     scale of 0 to 1. For min_cost, the share of today's cost saved."""
+    worthwhile: bool = True
+    """False for a recommended choice that gains under 0.01 and meets no goal that today's misses."""
     met_today: bool | None = None
     """For a goal: whether today's predictions already meet it."""
 

@@ -70,6 +70,15 @@ def test_the_choice_that_meets_every_goal_is_recommended():
     assert not found["min_cost"].meets_goals
 
 
+def test_a_change_that_gains_nothing_on_unseen_rows_is_not_worthwhile():
+    (batch,) = Scenario("binary", "normal").draw(np.random.default_rng(0), 5000, models=1).batches
+    worthwhile = [
+        choices(rows_of("binary", batch.truth, batch.outputs[0].score, threshold=today))["youden"].worthwhile
+        for today in (0.5, 0.9)
+    ]
+    assert worthwhile == [False, True]
+
+
 def test_cross_validation_removes_the_flattery_of_choosing_on_the_same_rows():
     random, flattery = np.random.default_rng(0), []
     for _ in range(20):

@@ -103,6 +103,12 @@ def test_targets_near_a_billion_keep_their_variance():
     assert result_of(rows).models[0].metrics["r2"].value == pytest.approx(0.8, abs=1e-12)
 
 
+@pytest.mark.parametrize("unit", [1e-60, 1e60])
+def test_the_unit_of_a_regression_does_not_change_its_verdict(unit):
+    _, truth, (predicted,) = sample("regression", 0, rows=100)
+    assert result_of(rows_of("regression", truth * unit, predicted * unit)).models[0].beats_baseline
+
+
 def test_a_constant_or_zero_truth_leaves_ratios_undefined():
     assert metrics_of("regression", [0.1] * 3, [0.1, 0.2, 0.3])["r2"].undefined == "constant_truth"
     metrics = metrics_of("regression", [0.0, 2.0], [1.0, 2.0])

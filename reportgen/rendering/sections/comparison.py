@@ -85,10 +85,13 @@ def overview(subject: Subject) -> Table:
         (say("slices.all"), lead),
         *((_slice_label(subject, gap), gap) for gap in _worst(subject, sliced)),
     ]
-    return _chart(subject, title, say("column.slice"), named)
+    omitted = say("comparison.worst_only", shown=len(named) - 1, n=len(sliced))
+    return _chart(subject, title, say("column.slice"), named, omitted if len(named) <= len(sliced) else "")
 
 
-def _chart(subject: Subject, title: str, heading: str, named: list[tuple[str, Comparison]]) -> Table:
+def _chart(
+    subject: Subject, title: str, heading: str, named: list[tuple[str, Comparison]], aside: str = ""
+) -> Table:
     say, lead = subject.say, named[0][1]
     ends = [end for _, gap in named for end in (gap.difference, gap.low, gap.high) if end is not None]
     axis = linear("", [0, *ends], say.tick_writer(lead.metric), rounded=False)
@@ -96,7 +99,7 @@ def _chart(subject: Subject, title: str, heading: str, named: list[tuple[str, Co
     head = [Cell(heading), Cell("Δ", style="number"), ruler(subject, axis)]
     reference = subject.short(lead.reference, 9)
     note = say("comparison.overview_note", metric=say.metric_inline(lead.metric), reference=reference)
-    return Table(title, head, rows, note, "picture narrow")
+    return Table(title, head, rows, say.sentences(note, aside), "picture narrow")
 
 
 def _metrics_overview(subject: Subject, lead: Comparison) -> Table:

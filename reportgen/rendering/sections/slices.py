@@ -31,7 +31,8 @@ def slices(subject: Subject) -> list[Block]:
         title = "" if dated else _title(subject, subject.result.models, column)
         blocks += [replace(tables[0], title=title), *tables[1:]]
     if blocks and isinstance(last := blocks[-1], Table):
-        blocks[-1] = replace(last, note=say.sentences(last.note, say("slices.reading")))
+        caution = say("slices.other_scale" if subject.result.task == "regression" else "slices.other_mix")
+        blocks[-1] = replace(last, note=say.sentences(last.note, say("slices.reading"), caution))
     return blocks
 
 

@@ -52,7 +52,13 @@ def _recommendation(subject: Subject, model: ModelResult) -> list[str]:
         if held_out
         else say("thresholds.not_validated")
     )
-    return [chosen, honest, say("thresholds.to_apply", threshold=choice.printed)]
+    return [
+        chosen,
+        honest,
+        say("thresholds.to_apply", threshold=choice.printed)
+        if choice.worthwhile
+        else say("thresholds.no_gain"),
+    ]
 
 
 def _row(subject: Subject, name: Cell, printed: str, at: Confusion, cost: float | None) -> list[Cell]:
