@@ -19,7 +19,8 @@ from reportgen.result.run import Run
 def produce(evaluation: Evaluation, out: Path, progress: Progress) -> Outcome:
     """Evaluate, judge against the past, publish and record. Any failure becomes the outcome."""
     try:
-        rendering.check_options(evaluation.options)
+        with evaluation.place.faults():
+            rendering.check_options(evaluation.options)
         # Held from before reading, so that of two overlapping runs the later data has the last word.
         with writing_in(out / evaluation.name, progress):
             return _produce(evaluation, out, progress)

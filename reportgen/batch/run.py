@@ -12,7 +12,7 @@ from reportgen.batch.index import write_index
 from reportgen.batch.outcome import Outcome, Status, overall
 from reportgen.batch.sending import send_entry
 from reportgen.batch.workers import BatchProgress, produce_all
-from reportgen.config.file import Config, Evaluation, faults_in, read_config
+from reportgen.config.file import Config, Evaluation, read_config
 from reportgen.errors import InputError
 from reportgen.findings.gates import parse_gates
 from reportgen.publishing.delivery import addresses
@@ -51,7 +51,7 @@ def checked_config(path: Path, overrides: Mapping[str, Any] | None = None) -> Co
     config = read_config(path, overrides)
     for evaluation in config.evaluations:
         options = evaluation.options
-        with faults_in(f"{config.path}, evaluation {evaluation.name!r}"):
+        with evaluation.place.faults():
             parse_gates(options.gate, options.task, remembered=True)
             addresses(options.deliver)
             rendering.check_options(replace(options, logo=None, templates=None))

@@ -2,19 +2,17 @@
 
 import datetime
 import glob
-import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
 from reportgen.config import Options
 from reportgen.config.dates import with_date
-from reportgen.config.declaration import flag
 from reportgen.config.names import check_folder_name, name_for, typed_path
+from reportgen.config.place import Place, key_lines
 from reportgen.config.validation import parse_options
 from reportgen.errors import InputError, suggestion
 
@@ -30,6 +28,7 @@ class Evaluation:
     date: datetime.date
     data: tuple[str, ...]
     options: Options
+    place: Place
 
 
 @dataclass(frozen=True)
@@ -54,21 +53,25 @@ def read_config(path: Path, overrides: Mapping[str, Any] | None = None) -> Confi
     path = typed_path(path)
     overrides = {key: value for key, value in (overrides or {}).items() if value is not None}
     given = parse_options(overrides)
-    defaults = _toml(path)
-    with faults_in(str(path)):
+    defaults, (top, *own_lines) = _toml(path)
+    with Place(str(path), top).faults():
         _check_keys(defaults, ("evaluation", "data", *_OPTIONS))
         tables = _tables(defaults.pop("evaluation", [{}] if "data" in defaults else []))
         shared = parse_options({key: defaults.get(key) for key in (*_SHARED, "language")} | overrides)
     date = shared.as_of or datetime.date.today()
     evaluations = []
     for number, table in enumerate(tables, 1):
-        with faults_in(f"{path}, evaluation {table.get('name', number)!r}"):
+        lines = top | (own_lines[number - 1] if len(own_lines) == len(tables) else {})
+        place = Place(
+            str(path), {k: n for k, n in lines.items() if k not in overrides}, table.get("name", number)
+        )
+        with place.faults():
             _check_keys(table, ("data", *_OPTIONS))
             for key in table.keys() & set(_SHARED):
                 raise InputError(
                     f"{key} is shared by all evaluations: put it above the first [[evaluation]]."
                 )
-            evaluations.append(_evaluation(defaults | table, overrides, path.parent, date))
+            evaluations.append(_evaluation(defaults | table, overrides, place, date))
     _check_distinct([evaluation.name for evaluation in evaluations], path)
     out = _located(given.out, Path()) if given.out else _located(shared.out or "reports", path.parent)
     languages = {evaluation.options.language for evaluation in evaluations}
@@ -76,22 +79,12 @@ def read_config(path: Path, overrides: Mapping[str, Any] | None = None) -> Confi
     return Config(path, Path(out), date, language, tuple(evaluations))
 
 
-@contextmanager
-def faults_in(place: str) -> Iterator[None]:
-    """Say where in a config an error lies, and spell options as the config does."""
-    try:
-        yield
-    except InputError as error:
-        keys = {flag(name): name for name in _OPTIONS}
-        message = re.sub(r"(?<![\w'])--[a-z-]+", lambda match: keys.get(match[0], match[0]), str(error))
-        raise InputError(f"{place}: {message}") from None
-
-
-def _toml(path: Path) -> dict[str, Any]:
+def _toml(path: Path) -> tuple[dict[str, Any], list[dict[str, int]]]:
     if path.suffix.lower() in (".csv", ".tsv", ".parquet", ".jsonl", ".xlsx", ".gz"):
         raise InputError(f"{path} is data, not a config. Use 'reportgen evaluate' or 'reportgen init' on it.")
     try:
-        return tomllib.loads(path.read_text("utf-8-sig"))
+        text = path.read_text("utf-8-sig")
+        return tomllib.loads(text), key_lines(text)
     except FileNotFoundError:
         nearby = sorted(str(other) for other in path.parent.glob("*.toml") if other.name != "pyproject.toml")
         remedy = suggestion(str(path), nearby) or "'reportgen init FILE' writes one."
@@ -118,9 +111,9 @@ def _tables(value: Any) -> list[dict[str, Any]]:
 
 
 def _evaluation(
-    values: dict[str, Any], overrides: Mapping[str, Any], folder: Path, date: datetime.date
+    values: dict[str, Any], overrides: Mapping[str, Any], place: Place, date: datetime.date
 ) -> Evaluation:
-    data = values.pop("data", None)
+    data, folder = values.pop("data", None), Path(place.file).parent
     paths = data if isinstance(data, list) else [data]
     if not paths or not all(isinstance(path, str) and path.strip() not in ("", "-") for path in paths):
         raise InputError('data must name a file or a list of files, as in data = "predictions/{date}.csv".')
@@ -133,7 +126,7 @@ def _evaluation(
         if (text := getattr(options, key))
     }
     files = tuple(_located(with_date(path, date), folder) for path in paths)
-    return Evaluation(name, date, files, replace(options, name=name, as_of=date, **located))
+    return Evaluation(name, date, files, replace(options, name=name, as_of=date, **located), place)
 
 
 def _located(path: str, folder: Path) -> str:

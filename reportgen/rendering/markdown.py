@@ -63,5 +63,5 @@ def _table(table: Table) -> str:
     def line(row: Sequence[Cell]) -> str:
         return "| " + " | ".join(escaped(f"{c.text} ({c.note})" if c.note else c.text) for c in row) + " |"
 
-    rule = "|:--" + ("|--:" if len(table.head) - 1 else "") + "|"
+    rule = "|:--" + "|--:" * (len(table.head) - 1) + "|"
     return "\n".join([line(table.head), rule, *map(line, table.rows)])

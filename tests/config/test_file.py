@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from reportgen import InputError
+from reportgen.cli import execute
 from reportgen.config.dates import with_date
 from reportgen.config.file import read_config
 from reportgen.config.names import check_folder_name, name_for
@@ -121,3 +122,19 @@ def test_a_name_cannot_leave_its_folder(name):
 )
 def test_the_default_name(path, name):
     assert name_for(path) == name
+
+
+@pytest.mark.parametrize(
+    ("default", "own", "says"),
+    [
+        ("", 'logo = "absent.png"', "line 8, evaluation 'b': logo "),
+        ('accent = "blurple"', "", "line 1, evaluation 'a': accent cannot be"),
+        ("", "treshold = 0.2", "line 8, evaluation 'b': Unknown key 'treshold'"),
+        ("min_recall = 0.5", "min_recall = 5", "line 8, evaluation 'b': min_recall cannot be 5"),
+    ],
+)
+def test_an_error_names_the_line_of_its_key(tmp_path, capsys, default, own, says):
+    table = '[[evaluation]]\nname = "{}"\ndata = "in.csv"\n'
+    (tmp_path / "c.toml").write_text(f"{default}\n{table.format('a')}{table.format('b')}{own}\n")
+    assert execute(["run", str(tmp_path / "c.toml"), "--jobs", "1"]) == 2
+    assert f"c.toml, {says}" in capsys.readouterr().err

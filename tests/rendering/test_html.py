@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 from reportgen.rendering import documents, fonts
 from reportgen.result.measures import Metric
@@ -132,6 +133,12 @@ def test_without_the_cjk_extra_the_warning_names_it(monkeypatch):
     (warning,) = documents(multiclass(["犬", "猫", "鳥"]), ["html"]).warnings
     assert "犬 (U+72AC)" in warning
     assert "reportgen[cjk]" in warning
+
+
+@pytest.mark.parametrize("example", [rare_event, compared])
+def test_markdown_holds_a_table_that_a_parser_accepts(example):
+    text = documents(example(), ["md"]).files["report.md"].decode()
+    assert "<table>" in MarkdownIt().enable("table").render(text)
 
 
 def test_markdown_escapes_users_text():
