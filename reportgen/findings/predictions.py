@@ -42,13 +42,14 @@ def unknown_predicted_class(model: ModelResult, result: Result) -> Outcome:
 
 @model_rule("warning")
 def biased_predictions(model: ModelResult, result: Result) -> Outcome:
-    """The range of the mean residual excludes 0, and the mean is at least a tenth of the RMSE."""
+    """The mean residual is clearly not 0, and is at least a tenth of the RMSE."""
     if result.task != "regression":
         return None
     bias, rmse = model.metrics["bias"], model.metrics["rmse"].value
     if bias.value is None or bias.low is None or bias.high is None or rmse is None:
         return Skipped("too_few_rows")
-    if may_be(0, bias, tests=len(result.models)) or abs(bias.value) < 0.1 * rmse:
+    # Tested at half the usual level, since with skewed errors a mean's range is a little too narrow.
+    if may_be(0, bias, tests=2 * len(result.models)) or abs(bias.value) < 0.1 * rmse:
         return Passed()
     # A residual is truth minus prediction, so a positive bias means that predictions run low.
     return Flagged(bias=bias.value, low=bias.low, high=bias.high, rmse=rmse)

@@ -12,7 +12,7 @@ from reportgen.metrics.estimate import Estimate
 from reportgen.metrics.evidence import Evidence, GroupEvidence
 from reportgen.metrics.intervals import arms, average, difference
 from reportgen.metrics.labels import class_recalls
-from reportgen.metrics.means import root
+from reportgen.metrics.means import Mean, root
 from reportgen.metrics.regression import mean_loss
 from reportgen.metrics.scores import roc_auc
 from reportgen.result.report import Comparison, Slice
@@ -59,14 +59,14 @@ def describe_slices(parts: list[Part], index: int, imbalance: str | None) -> lis
     slices = []
     for at, (part, model) in enumerate(zip(parts, models, strict=True)):
         others = [i for i, other in enumerate(parts) if other.column == part.column and i != at]
-        pair = None
+        contrast = None
         if others and not part.too_small:
-            pair = (
+            contrast = (
                 _pooled(model, [models[i] for i in others])
                 if model.errors
                 else _stratified(by_class[at], [by_class[i] for i in others])
             )
-        test = pair and _independent(*pair)
+        better = METRICS[model.plan.task][model.skill_metric].better
         slices.append(
             Slice(
                 column=part.column,
@@ -78,13 +78,17 @@ def describe_slices(parts: list[Part], index: int, imbalance: str | None) -> lis
                 else None,
                 too_small=part.too_small,
                 metrics=model.metrics(imbalance),
-                others=pair[1].value if pair and test else None,
-                versus_others=test.judged(METRICS[model.plan.task][model.skill_metric].better, tests)
-                if test
-                else None,
+                others=contrast.others if contrast else None,
+                versus_others=contrast.test.judged(better, tests) if contrast else None,
             )
         )
     return slices
+
+
+@dataclass(frozen=True)
+class _Contrast:
+    others: float
+    test: Test
 
 
 _ByClass = dict[int, tuple[Estimate, float]]
@@ -107,7 +111,7 @@ def _by_class(model: Evidence) -> _ByClass:
     }
 
 
-def _stratified(ours: _ByClass, others: list[_ByClass]) -> tuple[Estimate, Estimate] | None:
+def _stratified(ours: _ByClass, others: list[_ByClass]) -> _Contrast | None:
     """The slice and the others, over the classes that both have, each other slice measured within itself.
 
     Pooling the others would credit them with telling their own slices apart, and so make every slice look
@@ -122,18 +126,31 @@ def _stratified(ours: _ByClass, others: list[_ByClass]) -> tuple[Estimate, Estim
         theirs.append(average(estimates, weights))
     # Classes' AUCs share rows; at most doubling the variance allows for that.
     stretch = math.sqrt(1 + 1 / (len(shared) - 1)) if len(shared) > 2 else 1.0
-    return average([ours[label][0] for label in shared], stretch=stretch), average(theirs, stretch=stretch)
+    own = average([ours[label][0] for label in shared], stretch=stretch)
+    return _independent(own, average(theirs, stretch=stretch))
 
 
-def _pooled(ours: Evidence, others: list[Evidence]) -> tuple[Estimate, Estimate] | None:
+def _pooled(ours: Evidence, others: list[Evidence]) -> _Contrast | None:
+    """Heavy tails leave some slice with the few largest errors by chance, and the others looking calm.
+
+    So the gap must also stand out against the variance of all the rows together.
+    """
     rmse = ours.estimate("rmse")
-    moments = reduce(operator.add, (other.errors.moments for other in others if other.errors))
-    return (rmse, root(mean_loss(moments, "squared"))) if rmse else None
+    assert ours.errors is not None
+    own, rest = (
+        ours.errors.moments,
+        reduce(operator.add, (other.errors.moments for other in others if other.errors)),
+    )
+    together = Mean.of(own + rest, "squared")
+    error = together.error * math.sqrt(together.rows * (1 / own.effective_rows + 1 / rest.effective_rows))
+    p_value = normal_p((own.mean("squared") - rest.mean("squared")) / error) if 0 < error < math.inf else 1.0
+    return _independent(rmse, root(mean_loss(rest, "squared")), p_value) if rmse else None
 
 
-def _independent(ours: Estimate, theirs: Estimate) -> Test | None:
+def _independent(ours: Estimate, theirs: Estimate, least_p_value: float = 0.0) -> _Contrast | None:
     gap = difference(ours, theirs)
     if gap.interval() is None:
         return None
     toward_zero = arms(gap, Z95)[gap.value < 0]
-    return Test(gap, normal_p(gap.value / toward_zero * Z95) if toward_zero else float(not gap.value))
+    p_value = normal_p(gap.value / toward_zero * Z95) if toward_zero else float(not gap.value)
+    return _Contrast(theirs.value, Test(gap, max(p_value, least_p_value)))

@@ -129,8 +129,8 @@ def test_multiclass_is_set_against_always_answering_one_class():
 def test_failed_gates_come_first_with_digits_that_show_the_miss():
     told = summary(counted(7999, 2001, 100, 9900, gate=["recall>=0.8", "precision>=50%", "roc_auc>=0.5"]))
     assert told.findings[:2] == [
-        "Critical: Gate failed: recall>=0.8. The value is 0.7999.",
-        "Critical: Gate failed: roc_auc>=0.5. The input that this metric needs was not given.",
+        "Critical: Gate failed: “recall>=0.8”. The value is 0.7999.",
+        "Critical: Gate failed: “roc_auc>=0.5”. The input that this metric needs was not given.",
     ]
 
 
