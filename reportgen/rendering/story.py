@@ -80,18 +80,24 @@ def failed_gates(subject: Subject) -> list[Note]:
         Note(
             "critical",
             subject.say("gates.failed_title", rule=shorten(gate.rule, 30)),
-            gate_outcome(subject, gate, [check for check in gate.checks if not check.passed]),
+            gate_outcome(subject, gate, [check for check in gate.checks if not check.passed], 4),
         )
         for gate in subject.result.gates
         if not gate.passed
     ]
 
 
-def gate_outcome(subject: Subject, gate: Gate, checks: list[GateCheck]) -> str:
-    told = [(check.model, _gate_value(subject, gate, check)) for check in checks]
-    named = [subject.of_model(subject.model(model), text) if model else text for model, text in told]
-    hidden = [subject.say("format.more", n=len(named[3:]))] if named[3:] else []
-    return subject.say("format.sentence", text=subject.say("format.between_items").join(named[:3] + hidden))
+def gate_outcome(subject: Subject, gate: Gate, checks: list[GateCheck], most: int | None = None) -> str:
+    say, told = subject.say, []
+    for check in checks[:most]:
+        text = _gate_value(subject, gate, check)
+        if check.model and subject.several:
+            text = subject.of_model(subject.model(check.model), text)
+        elif check.value is not None and not check.reason:
+            text = say("gates.value", value=text)
+        told.append(text)
+    hidden = [say("format.more", n=len(checks) - len(told))] if len(told) < len(checks) else []
+    return say("format.sentence", text=say("format.between_items").join(told + hidden))
 
 
 def _gate_value(subject: Subject, gate: Gate, check: GateCheck) -> str:
@@ -102,12 +108,12 @@ def _gate_value(subject: Subject, gate: Gate, check: GateCheck) -> str:
         code = re.split(r"[.\s]", gate.rule)[-1].lower()
         return _check_name(subject, code, "passed" if check.passed else "flagged")
     if check.value.is_integer() and "%" not in gate.rule:
-        return say("gates.value", value=say.numbers.count(check.value))
+        return say.numbers.count(check.value)
     # In the limit's own notation, and with the digits that tell the value from it.
     style: Style = "percent" if gate.rule.endswith("%") else "quantity"
     written = re.split(r"[<>=≥≤]", gate.rule)[-1].replace(",", "").rstrip("% ")
     limit = float(written) / (100 if style == "percent" else 1)
-    return say("gates.value", value=say.numbers.apart(style, [check.value, limit])[0])
+    return say.numbers.apart(style, [check.value, limit])[0]
 
 
 def _check_name(subject: Subject, code: str, wording: str) -> str:

@@ -166,6 +166,15 @@ def _binary_detail(subject: Subject, model: ModelResult) -> str:
         recall=say.show("recall", model.metrics["recall"].model_copy(update={"baseline": None})).value,
         alarms=alarms,
     )
+    if now.fp > now.tn:  # where negatives are rare, their count alone would sound harmless
+        caught = say.sentences(
+            caught,
+            say(
+                "verdict.most_negatives",
+                share=subject.share(now.fp, now.fp + now.tn),
+                cases=subject.cases(now.fp + now.tn, subject.result.classes[0]),
+            ),
+        )
     if result.priority == "recall" and now.fn:
         return say.sentences(caught, say("verdict.misses_matter", n=now.fn))
     if result.priority == "precision" and now.fp:

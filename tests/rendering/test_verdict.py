@@ -149,3 +149,16 @@ def test_summaries_markdown_and_the_index_need_neither_matplotlib_nor_weasyprint
         "print({'matplotlib', 'weasyprint'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_a_gate_gives_each_failing_model_its_value():
+    data = {"y_true": [1, 1, 1, 1, 0], "a": [1, 0, 0, 0, 0], "b": [1, 1, 0, 0, 0], "c": [1, 1, 1, 1, 0]}
+    told = summary(evaluate(data, prediction=["a", "b", "c"], gate="recall>=0.8"))
+    assert told.findings[0] == "Critical: Gate failed: “recall>=0.8”. a: 0.250; b: 0.500."
+
+
+def test_false_alarms_are_set_against_rare_negatives():
+    assert (
+        "raises 85 false alarms. That is 98% of the 87 negative cases."
+        in summary(counted(2913, 0, 85, 2)).verdict
+    )

@@ -73,7 +73,10 @@ def _title(subject: Subject, models: list[ModelResult], column: SliceColumn) -> 
         key = "slices.weak_models_title" if subject.several else "slices.weak_title"
         return say(key, column=name, values=subject.quoted_list(weak), models=who)
     tested = any(part.versus_others for model in models for part in _parts(model, column))
-    return say("slices.even_title" if tested else "slices.untested_title", column=name)
+    title = say("slices.even_title" if tested else "slices.untested_title", column=name)
+    if len(models) == len(subject.result.models):
+        return title
+    return say("format.aside", text=title, aside=say.listed(subject.short(m.name, 9) for m in models))
 
 
 def _timeline(subject: Subject, models: list[ModelResult], column: SliceColumn) -> Figure:
