@@ -7,11 +7,12 @@ from typing import Any
 from reportgen.config.validation import parse_options
 from reportgen.errors import InputError
 from reportgen.findings.gates import parse_gates
-from reportgen.loading.starter import starter_config
+from reportgen.loading.starter import UNFINISHED, starter_config
 from reportgen.publishing.lock import writing_in
 
 
-def write_starter(files: Sequence[str], values: Mapping[str, Any], path: Path) -> None:
+def write_starter(files: Sequence[str], values: Mapping[str, Any], path: Path) -> bool:
+    """Returns whether the config can run as it is."""
     if path.exists() or path.is_symlink():
         raise InputError(f"{path} exists, and init never overwrites. Name another file with --config.")
     options = parse_options(values)
@@ -25,3 +26,4 @@ def write_starter(files: Sequence[str], values: Mapping[str, Any], path: Path) -
         except OSError:
             path.unlink()  # half a config would block the next try
             raise
+    return UNFINISHED not in text.splitlines()

@@ -55,8 +55,9 @@ def render(result: Path, **values: Any) -> Status:
 def init(files: list[str], config: Path, **values: Any) -> Status:
     from reportgen.batch.starting import write_starter
 
-    write_starter(files, values, config)
-    say(f"Wrote {config}. Check it, then: {shlex.join(['reportgen', 'run', str(config)])}")
+    ready = write_starter(files, values, config)
+    step = "Check it" if ready else "It cannot run yet: fill in what its comments ask for"
+    say(f"Wrote {config}. {step}, then: {shlex.join(['reportgen', 'run', str(config)])}")
     return Status.DONE
 
 

@@ -30,6 +30,7 @@ _OPENING = """\
 
 out = {out}
 """
+UNFINISHED = "# This evaluation cannot run yet:"
 _PATHS = ("truth_file", "logo", "templates")
 _MOST_CANDIDATES = 12
 _SAMPLED_ROWS = 20_000
@@ -110,7 +111,7 @@ def _questions(error: InputError, options: Options) -> Iterator[str]:
     wanted = [name for name in named if not getattr(options, name, True)]
     if not wanted:
         raise error
-    yield "# This evaluation cannot run yet:"
+    yield UNFINISHED
     yield from (f"#   {_printable(sentence)}" for sentence in re.split(r"(?<=[.?]) (?=[A-Z])", str(error)))
     yield from (f'# {name} = "..."' for name in wanted)
 

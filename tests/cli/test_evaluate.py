@@ -165,6 +165,12 @@ def test_init_writes_a_config_that_runs_and_never_overwrites_it(cli, tmp_path):
     assert (tmp_path / "nightly/mine.toml").read_text() == text
 
 
+def test_init_says_when_its_config_cannot_run_yet(cli, tmp_path):
+    (tmp_path / "odd.csv").write_text("a,b\n1,0.9\n0,0.2\n")
+    assert "cannot run yet" in cli("init", "odd.csv").out
+    assert "cannot run yet" not in cli("init", "fraud.csv", "--config", "ready.toml").out
+
+
 def test_a_label_cannot_steer_the_terminal(cli):
     said = cli("evaluate", "fraud.csv", *JSON, "--truth", "\x1b[2J", "--title", "\x1b[2J")
     assert "\x1b" not in said.out + said.err + cli("evaluate", "fraud.csv", *JSON, "--title", "a\x1b[2J").out
