@@ -20,11 +20,12 @@ def main(repeats=3):
     medians(works(data_file("binary", 10_000, "csv")), 1)  # fills the font caches
     print("| Rows, CSV | reportgen | Evidently | Plain script | Faster than Evidently |")
     print("|---:|---:|---:|---:|---:|")
-    for rows in (10_000, 1_000_000, 10_000_000):
-        ours, evidently, script = medians(works(data_file("binary", rows, "csv")), int(repeats)).values()
+    # Evidently takes minutes over the largest file, so that gets a third of the runs.
+    for rows, runs in ((10_000, repeats), (1_000_000, repeats), (10_000_000, max(1, repeats // 3))):
+        ours, evidently, script = medians(works(data_file("binary", rows, "csv")), runs).values()
         ratio = evidently.seconds / ours.seconds
         print(f"| {rows:,} | {ours} | {evidently} | {script} | {ratio:.1f} times |", flush=True)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(*map(int, sys.argv[1:]))
