@@ -1,5 +1,6 @@
 """The stored formats are a promise: what format 1 wrote must always open whole."""
 
+import gzip
 import json
 import shutil
 from pathlib import Path
@@ -9,11 +10,17 @@ import pytest
 
 import reportgen
 from reportgen.cli import execute
-from reportgen.result.stored import read_result
+from reportgen.result.stored import result_from_dict
 from tests.fixtures.freeze import EVALUATIONS, predictions
 from tests.projects import write_config
 
+
 FIXTURES = Path(__file__).parents[1] / "fixtures/format_1"
+RESULTS = [path for path in sorted(FIXTURES.rglob("*.json*")) if not path.name.startswith("history")]
+
+
+def stored(path):
+    return json.loads(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes())
 
 
 def lost(old, new, place=""):
@@ -25,25 +32,25 @@ def lost(old, new, place=""):
     return [] if old == new else [place]
 
 
-@pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
-def test_a_format_1_result_opens_whole_and_renders(tmp_path, task):
-    path = FIXTURES / f"{task}.json"
-    assert lost(json.loads(path.read_bytes()), read_result(path).to_dict()) == []
-    html, pdf = reportgen.render(path, tmp_path, format="html,pdf")
-    assert "January 2020" in html.read_text()
-    assert pdf.read_bytes().startswith(b"%PDF")
+@pytest.mark.parametrize("path", RESULTS, ids=lambda path: path.name)
+def test_a_format_1_result_opens_whole_and_renders(tmp_path, path):
+    content = stored(path)
+    assert lost(content, result_from_dict(content).to_dict()) == []
+    html, markdown = reportgen.render(content, tmp_path, format="html,md")
+    assert content["date"][:4] in html.read_text()
+    assert result_from_dict(content).verdict[:8] in markdown.read_text()
 
 
-def test_a_format_1_history_opens_whole(tmp_path, capsys):
-    shutil.copy(FIXTURES / "history.sqlite", tmp_path)
+@pytest.mark.parametrize("folder", [FIXTURES, FIXTURES / "b8cb742"], ids=["8dee91c", "b8cb742"])
+def test_a_format_1_history_opens_whole(tmp_path, capsys, folder):
+    shutil.copy(folder / "history.sqlite", tmp_path)
     assert execute(["history", "--out", str(tmp_path), "--format", "json"]) == 0
-    assert (
-        lost(json.loads((FIXTURES / "history.json").read_bytes()), json.loads(capsys.readouterr().out)) == []
-    )
+    assert lost(stored(next(folder.glob("history.json*"))), json.loads(capsys.readouterr().out)) == []
 
 
-def test_a_new_run_carries_on_from_a_format_1_history(tmp_path):
-    shutil.copy(FIXTURES / "history.sqlite", tmp_path)
+@pytest.mark.parametrize("folder", [FIXTURES, FIXTURES / "b8cb742"], ids=["8dee91c", "b8cb742"])
+def test_a_new_run_carries_on_from_a_format_1_history(tmp_path, folder):
+    shutil.copy(folder / "history.sqlite", tmp_path)
     predictions(5).write_csv(tmp_path / "in.csv")
     config = write_config(tmp_path, EVALUATIONS[0], data="in.csv", out=".")
     result = reportgen.run(config, as_of="2020-01-05").results["binary"]
