@@ -1,31 +1,43 @@
 """An evaluation's folder: its newest documents, and a dated folder for each run."""
 
 import datetime
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+import uuid
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from reportgen.config.dates import today
 from reportgen.errors import InputError
-from reportgen.publishing.folder import publishing, withdraw
+from reportgen.publishing.folder import documents_in, publishing, staged_digest, withdraw
 from reportgen.publishing.history import History
-from reportgen.publishing.lock import remove_if_empty
+from reportgen.publishing.lock import holding, remove_if_abandoned, remove_if_empty
+from reportgen.publishing.swap import STAGE, complete, settle
 from reportgen.result.report import Result
 from reportgen.result.stored import RESULT_FILE, result_bytes
 
 _ISO_DATE = "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]"
 _UNDER_WAY = ".reportgen-under-way-"
+_ALIVE = ".reportgen-alive"
 
 
 def dated_folder(folder: Path, date: datetime.date) -> Path:
     return folder / date.isoformat()
 
 
+def dated_folders(folder: Path) -> dict[datetime.date, Path]:
+    """Oldest first."""
+    found = {}
+    for dated in sorted(folder.glob(_ISO_DATE)):
+        with suppress(ValueError):
+            found[datetime.date.fromisoformat(dated.name)] = dated
+    return found
+
+
 @contextmanager
 def archiving(
     folder: Path, result: Result, files: Mapping[str, bytes], *, newest: bool
 ) -> Iterator[list[str]]:
-    """Publish when the block ends. All is on disk before it starts, so the block can record the run.
+    """The block records the run. All is on disk before it starts, and no old document goes until it ends.
 
     The dated folder always gets the result, from which the rest can be rendered or sent again.
     """
@@ -33,9 +45,31 @@ def archiving(
     with ExitStack() as stack:
         stack.callback(remove_if_empty, dated)
         notices = stack.enter_context(publishing(folder, result, files)) if newest else []
-        yield notices + stack.enter_context(
-            publishing(dated, result, {**files, RESULT_FILE: result_bytes(result)})
-        )
+        own = publishing(dated, result, {**files, RESULT_FILE: result_bytes(result)})
+        if documents_in(dated):
+            yield notices + stack.enter_context(own)
+            return
+        with own:  # they replace nothing, so they can be in place before the run is recorded
+            pass
+        try:
+            yield notices
+        except InputError:
+            withdraw(dated)
+            raise
+
+
+def killed_swaps(folder: Path) -> list[Path]:
+    """The folders that hold a swap. Without the lock, it may merely be under way."""
+    return [place for place in (folder, *dated_folders(folder).values()) if (place / STAGE).exists()]
+
+
+def end_killed_swaps(folder: Path, history: History) -> None:
+    """Complete those whose run was recorded, and undo the others. The caller holds the lock."""
+    for place in killed_swaps(folder):
+        if (digest := staged_digest(place)) and history.has_result(folder.name, digest):
+            complete(place)
+        settle(place)
+        remove_if_empty(place)
 
 
 def holds_a_nightly_run(folder: Path) -> bool:
@@ -49,20 +83,34 @@ def holds_a_nightly_run(folder: Path) -> bool:
 
 
 @contextmanager
-def under_way(folder: Path, date: datetime.date) -> Iterator[None]:
-    """Leave a mark that outlasts the block only if the process is killed. The caller holds the lock."""
-    mark = folder / f"{_UNDER_WAY}{date}"
-    mark.touch()
-    try:
+def under_way(out: Path, names: Iterable[str], date: datetime.date) -> Iterator[None]:
+    """Mark each evaluation's folder, even while it waits for its turn. Only a kill leaves the marks there.
+
+    A mark ends in the name of its run's sign of life, which tells it from the mark of a run that overlaps.
+    """
+    run = f".{uuid.uuid4().hex}"
+    with ExitStack() as stack:
+        with suppress(OSError):  # a folder that cannot be written fails its evaluation, which then says so
+            stack.enter_context(holding(out / f"{_ALIVE}{run}"))
+        for name in names:
+            with suppress(OSError):
+                (out / name).mkdir(exist_ok=True)
+                stack.callback(remove_if_empty, out / name)
+                (mark := out / name / f"{_UNDER_WAY}{date}{run}").touch()
+                stack.callback(mark.unlink, missing_ok=True)
+        for sign in out.glob(f"{_ALIVE}.*"):
+            if sign.suffix != run:
+                remove_if_abandoned(sign)
         yield
-    finally:
-        mark.unlink(missing_ok=True)
 
 
 def killed_runs(folder: Path) -> dict[datetime.date, Path]:
-    """The marks that were left, by date. The caller holds the lock."""
-    marks = sorted(folder.glob(_UNDER_WAY + _ISO_DATE))
-    return {datetime.date.fromisoformat(mark.name.removeprefix(_UNDER_WAY)): mark for mark in marks}
+    """The marks that were left, by date, as seen from a run that is `under_way`."""
+    return {
+        datetime.date.fromisoformat(mark.stem.removeprefix(_UNDER_WAY)): mark
+        for mark in sorted(folder.glob(f"{_UNDER_WAY}{_ISO_DATE}*"))
+        if not (folder.parent / f"{_ALIVE}{mark.suffix}").exists()
+    }
 
 
 def prune(folder: Path, date: datetime.date, keep_days: int) -> None:

@@ -4,7 +4,7 @@ import hashlib
 import logging
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,17 +23,14 @@ ANSWER_SECONDS = 30.0
 
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}|^\$([A-Za-z_]\w*)$", re.ASCII)
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9]{1,15}://")
+_DECODED_ONCE = ("to", "cc", "bcc", "reply")
+"""Apprise decodes a query, and its services then decode the value of nearly every other key again."""
 _NO_MARKUP = str.maketrans("*[]<>`", "＊［］＜＞｀")
 """Full-width twins of what would make emphasis, a link or a mention of users' text."""
 
 
 class DeliveryError(Exception):
     """The message did not arrive. The text is safe to show and to store."""
-
-    def __init__(self, cause: str, reached: Sequence[str] = ()) -> None:
-        super().__init__(cause)
-        self.reached = list(reached)
-        """Digests of the address's recipients that it did reach."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +78,9 @@ class Address:
             if not (text := os.environ.get(name, "").strip()):
                 raise DeliveryError(f"the environment variable {name} is not set")
             # A password or a query's value may hold anything; elsewhere it may be a path or a whole address.
-            in_query = re.search(r"[?&][^=&?]*=[^&]*$", self.template[: variable.start()])
+            in_query = re.search(r"[?&]([^=&?]*)=[^&]*$", self.template[: variable.start()])
+            if in_query and in_query[1].lower() not in _DECODED_ONCE:
+                text = re.sub(r"%(?=[0-9A-Fa-f]{2})", "%25", text)
             return (
                 quote(text, safe="") if in_query or (authority and variable.end() < authority.end()) else text
             )
@@ -93,14 +92,34 @@ def addresses(templates: tuple[str, ...]) -> list[Address]:
     return [Address(template.strip(), position) for position, template in enumerate(templates, 1)]
 
 
-def send(message: Message, address: Address, reached: Collection[str] = ()) -> None:
-    """Try a bounded number of times, then raise DeliveryError. Recipients already `reached` are spared."""
+def send(
+    message: Message, address: Address, reached: Container[str] = (), failed: Container[str] = ()
+) -> Iterator[tuple[str, str | None]]:
+    """Send to each recipient in turn, but for those already `reached` and those that have just `failed`.
+
+    Each that is still owed the message gives its digest, and the cause if it did not get it.
+    """
+    with _unlogged():
+        try:
+            for digest, service in _recipients(address):
+                if digest not in reached:
+                    yield (
+                        digest,
+                        "an earlier message failed" if digest in failed else _notify(service, message),
+                    )
+        except DeliveryError as error:
+            yield address.digest, str(error)
+
+
+def _recipients(address: Address) -> Iterator[tuple[str, Any]]:
+    """Each one's digest, and a service that is aimed at it alone."""
     try:
         import apprise
+        from apprise.plugins.email import NotifyEmail
     except ImportError:
         raise DeliveryError("Apprise is not installed; reportgen's 'delivery' extra brings it") from None
 
-    # Only within its own retries does Apprise remember which of an address's targets have had the message.
+    # Only within its own retries does Apprise remember which of a service's targets have had the message.
     asset = apprise.AppriseAsset(
         app_id="reportgen",
         app_desc="reportgen",
@@ -108,40 +127,30 @@ def send(message: Message, address: Address, reached: Collection[str] = ()) -> N
         default_service_wait=RETRY_SECONDS,
         service_timeout=2 * TRIES * ANSWER_SECONDS,
     )
-    with _unlogged():
-        url, sender = address.url(), apprise.Apprise(asset=asset)
-        if not sender.add(url):
-            raise DeliveryError("Apprise does not understand it")
-        for service in sender:
-            if not re.search(r"[?&]rto=", url):
-                service.socket_read_timeout = ANSWER_SECONDS
-        causes = {
-            digest: _notify(sender, message)
-            for digest in _each_recipient(sender, address)
-            if digest not in reached
-        }
-    if failed := [cause for cause in causes.values() if cause]:
-        some = f"{len(failed)} of {len(causes)} recipients: " if len(failed) < len(causes) else ""
-        raise DeliveryError(
-            f"{some}{failed[0]} ({TRIES} tries)", [d for d, cause in causes.items() if not cause]
-        )
+    url, services = address.url(), apprise.Apprise(asset=asset)
+    if not services.add(url):
+        raise DeliveryError("Apprise does not understand it")
+    for place, service in enumerate(services):
+        name = address.template if len(services) == 1 else f"{address.template} {place}"
+        if not re.search(r"[?&]rto=", url):
+            service.socket_read_timeout = ANSWER_SECONDS
+        if not (isinstance(service, NotifyEmail) and service.targets):
+            yield _digest(name), service
+            continue
+        # Apprise would send cc and bcc a copy of every recipient's mail, and of every try.
+        copies = [(service.names.get(copy), copy) for copy in sorted(service.cc | service.bcc)]
+        targets = {target[1].lower(): target for target in (*service.targets, *copies)}
+        if shown := sorted(service.cc - service.bcc):
+            service.headers["Cc"] = ", ".join(shown)
+        service.cc, service.bcc = set(), set()
+        for target in targets.values():
+            service.targets = [target]
+            yield _digest(name if len(targets) == 1 else f"{name} {target[1]}"), service
 
 
-def _each_recipient(sender: Any, address: Address) -> Iterator[str]:
-    """Aim a mail at each of its recipients in turn, so that a later `send` spares those who had it."""
-    from apprise.plugins.email import NotifyEmail
-
-    service = sender[0]
-    if len(sender) > 1 or not isinstance(service, NotifyEmail) or len(service.targets) < 2:
-        yield address.digest
-        return
-    for target in list(service.targets):
-        service.targets = [target]
-        yield _digest(f"{address.template} {target[1]}")
-
-
-def _notify(sender: Any, message: Message) -> str | None:
+def _notify(service: Any, message: Message) -> str | None:
     """Why it failed, if it did."""
+    from apprise import Apprise
     from apprise.attachment.memory import AttachMemory
     from apprise.plugins.workflows import NotifyWorkflows
 
@@ -151,16 +160,17 @@ def _notify(sender: Any, message: Message) -> str | None:
         kind = "application/pdf" if path.suffix == ".pdf" else "text/html"
         attachment = AttachMemory(path.read_bytes(), name, kind)  # type: ignore[no-untyped-call]
     # As text, Apprise escapes it for HTML mail and for chat markup. Teams shows those escapes as backslashes.
-    teams = all(isinstance(service, NotifyWorkflows) for service in sender)
+    teams = isinstance(service, NotifyWorkflows)
     written = (lambda text: text.translate(_NO_MARKUP)) if teams else str
-    with sender.notify(
+    with Apprise(service, asset=service.asset).notify(
         title=written(one_line(message.subject)),
         body=written(message.body),
         body_format="markdown" if teams else "text",
         notify_type=message.tone,
         attach=attachment,
     ) as outcome:
-        return None if outcome else _cause(" ".join(entry.message for entry in outcome.logs()))
+        log = " ".join(entry.message for entry in outcome.logs())
+        return None if outcome else f"{_cause(log)} ({TRIES} tries)"
 
 
 def _digest(text: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reportgen.publishing.aside import keeping
 from reportgen.publishing.lock import remove_if_empty
-from reportgen.publishing.swap import settle, swapping
+from reportgen.publishing.swap import STAGE, settle, swapping
 from reportgen.result.report import Result
 from reportgen.result.stored import RESULT_FILE, refuse_newer, result_bytes
 
@@ -36,7 +36,7 @@ def publishing(
     edited = [name for name in _manifest(folder) if name in DOCUMENTS and name not in written]
     kept, removed = (others, []) if adding else ([], others)
     listed = {**files, **{name: (folder / name).read_bytes() for name in kept}}
-    lines = [_digest(result), *(f"{name} {_own_digest(content)}" for name, content in listed.items())]
+    lines = [digest_of(result), *(f"{name} {_own_digest(content)}" for name, content in listed.items())]
     manifest = "".join(f"{line}\n" for line in lines).encode()
     # An edited document of an earlier run makes way too, or it would pass for one of this run's.
     theirs = [
@@ -52,7 +52,7 @@ def publishing(
 
 def shows(folder: Path, result: Result) -> bool:
     """Whether the folder's documents were made from this very result."""
-    return _digest(result) in _manifest(folder)
+    return digest_of(result) in _manifest(folder)
 
 
 def wrote(folder: Path, name: str) -> bool:
@@ -72,8 +72,13 @@ def withdraw(folder: Path) -> None:
     remove_if_empty(folder)
 
 
-def _digest(result: Result) -> str:
+def digest_of(result: Result) -> str:
     return hashlib.sha256(result_bytes(result)).hexdigest()
+
+
+def staged_digest(folder: Path) -> str | None:
+    """Of the result whose documents a killed swap was about to show."""
+    return next(iter(_manifest(folder / STAGE / "new")), None)
 
 
 def _manifest(folder: Path) -> list[str]:

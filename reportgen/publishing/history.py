@@ -42,7 +42,7 @@ _SCHEMA = (
     f"PRAGMA application_id = {_APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT}",
 )
-_LATER_COLUMNS = {"failure": "TEXT"}
+_LATER_COLUMNS = {"failure": "TEXT", "result": "TEXT"}
 """Added by the first write. Earlier versions pass over them, so the format stays the same."""
 _STILL_OWED = """delivered = coalesce(excluded.delivered, delivered),
     delivery_error = CASE WHEN excluded.delivered IS NULL THEN delivery_error END"""
@@ -115,6 +115,15 @@ class History:
         )
         return [datetime.date.fromisoformat(text) for (text,) in rows]
 
+    def dates_with_a_run(self, name: str) -> set[datetime.date]:
+        rows = self._read("SELECT date FROM runs WHERE name = ? AND run IS NOT NULL", [name])
+        return {datetime.date.fromisoformat(text) for (text,) in rows}
+
+    def has_result(self, name: str, digest: str) -> bool:
+        """Whether the very result that has this digest was recorded."""
+        rows = self._read("SELECT * FROM runs WHERE name = ?", [name])  # an older history lacks the column
+        return any(dict(row).get("result") == digest for row in rows)
+
     def names(self) -> list[str]:
         return [name for (name,) in self._read("SELECT DISTINCT name FROM runs ORDER BY name")]
 
@@ -130,15 +139,17 @@ class History:
     def undelivered(self, name: str) -> list[Entry]:
         return self._entries("name = ? AND delivered IS NOT NULL", [name])
 
-    def record(self, name: str, run: Run, *, to_deliver: bool = False) -> None:
+    def record(self, name: str, run: Run, result: str | None = None, *, to_deliver: bool = False) -> None:
         """Add the run, in place of any other of its date."""
         bad = "degraded" in run.findings or "not_comparable" in run.findings
         text = run.model_dump_json(exclude_defaults=True)
         self._write(
-            f"""INSERT INTO runs (name, date, fingerprint, degraded, delivered, run) VALUES (?, ?, ?, ?, ?, ?)
+            f"""INSERT INTO runs (name, date, fingerprint, degraded, delivered, run, result)
+                VALUES (?, ?, ?, ?, ?, ?, ?)
                 ON CONFLICT (name, date) DO UPDATE SET fingerprint = excluded.fingerprint, run = excluded.run,
-                degraded = excluded.degraded, error = NULL, failure = NULL, {_STILL_OWED}""",
-            [name, run.date.isoformat(), run.fingerprint, bad, _owed(to_deliver), text],
+                degraded = excluded.degraded, result = excluded.result, error = NULL, failure = NULL,
+                {_STILL_OWED}""",
+            [name, run.date.isoformat(), run.fingerprint, bad, _owed(to_deliver), text, result],
         )
 
     def record_failure(self, entry: Entry) -> None:
@@ -160,11 +171,12 @@ class History:
         self._write("DELETE FROM runs WHERE name = ? AND date = ?", [name, date.isoformat()])
 
     def record_delivery(
-        self, name: str, date: datetime.date, reached: Sequence[str], error: str | None
+        self, name: str, date: datetime.date, reached: Sequence[str] | None, error: str | None = None
     ) -> None:
+        """`reached` is None once nobody is owed the message."""
         self._write(
             "UPDATE runs SET delivered = ?, delivery_error = ? WHERE name = ? AND date = ?",
-            [json.dumps(list(reached)) if error else None, error, name, date.isoformat()],
+            [None if reached is None else json.dumps(list(reached)), error, name, date.isoformat()],
         )
 
     def _entries(self, where: str, values: Sequence[str], last: int | None = None) -> list[Entry]:
@@ -221,7 +233,7 @@ class History:
                 connection.execute("COMMIT")
         except sqlite3.DatabaseError as error:
             damaged = not isinstance(error, sqlite3.OperationalError)
-            remedy = " Restore it from a backup, or move it away to start afresh." if damaged else ""
+            remedy = " Restore it from a backup, or move it away to have it rebuilt." if damaged else ""
             raise InputError(f"Cannot use the history {self.path}: {error}.{remedy}") from error
 
     def _has_schema(self, connection: sqlite3.Connection) -> bool:

@@ -41,6 +41,26 @@ def writing_in(folder: Path, progress: Progress = silent) -> Iterator[None]:
         raise InputError(f"Cannot write in {folder}: {cause}.") from error
 
 
+@contextmanager
+def holding(path: Path) -> Iterator[None]:
+    """Keep this file in being and locked, as a sign that the process lives."""
+    import filelock
+
+    with filelock.FileLock(path):
+        try:
+            yield
+        finally:
+            path.unlink(missing_ok=True)
+
+
+def remove_if_abandoned(path: Path) -> None:
+    """Delete a file that a killed process was `holding`."""
+    import filelock
+
+    with suppress(OSError), filelock.FileLock(path, blocking=False):  # its Timeout is an OSError
+        path.unlink()
+
+
 def remove_if_empty(folder: Path) -> None:
     with suppress(OSError):
         folder.rmdir()

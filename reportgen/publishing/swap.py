@@ -40,6 +40,16 @@ def swapping(folder: Path, files: Mapping[str, bytes], remove: Collection[str] =
         settle(folder)
 
 
+def complete(folder: Path) -> None:
+    """Show the new files of a swap that was killed after it had entered its block."""
+    stage = folder / STAGE
+    if (stage / "next").is_symlink():
+        (stage / "next").replace(folder / _POINTER)
+    # Hidden files come last, since the caller knows the swap by one of them.
+    _replace_one_by_one(folder, sorted((path.name for path in (stage / "new").iterdir()), reverse=True), ())
+    settle(folder)
+
+
 def settle(folder: Path) -> None:
     """Turn the links back into plain files, of whichever set the pointer shows."""
     if not (folder / STAGE).exists():

@@ -7,6 +7,7 @@ from pathlib import Path
 from string import Template
 
 from reportgen.errors import InputError
+from reportgen.publishing.history import HISTORY_FILE
 from reportgen.publishing.schedule import Job, job_name
 
 # Paths reach the shell only through the environment, and every value is a JSON string, which YAML reads.
@@ -19,7 +20,7 @@ on:
   workflow_dispatch:
 
 permissions:
-  contents: read
+  contents: write # to keep the history on a branch of its own
 
 concurrency:
   group: $key
@@ -27,6 +28,9 @@ concurrency:
 jobs:
   report:
     runs-on: ubuntu-latest
+    env:
+      HISTORY_BRANCH: refs/heads/$key-history
+      HISTORY: $history
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
@@ -39,18 +43,37 @@ jobs:
           sudo apt-get update
           sudo apt-get install --yes libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0
           pip install "reportgen[$extras] @ $${SOURCE:?Set the variable REPORTGEN_SOURCE to git+URL}"
-      - name: Restore the history
+      - name: Restore the earlier documents, unless the cache has expired
         uses: actions/cache/restore@v5
         with:
           path: $out
           key: $key-$${{ github.run_id }}-$${{ github.run_attempt }}
           restore-keys: $key-
+      - name: Restore the history
+        id: restore
+        shell: bash
+        run: |
+          found=$$(git ls-remote origin "$$HISTORY_BRANCH")
+          if [ -n "$$found" ]; then
+            git fetch origin "$$HISTORY_BRANCH"
+            mkdir -p "$$(dirname "$$HISTORY")"
+            git show FETCH_HEAD:history.sqlite.gz | gunzip > "$$HISTORY"
+          fi
       - name: Write the reports
         id: reports
         env:
           REPORTGEN_CONFIG: $config$secrets
         run: reportgen run "./$$REPORTGEN_CONFIG"
       - name: Keep the history, also after a failed gate
+        id: keep
+        if: $${{ !cancelled() && steps.reports.outcome != 'skipped' }}
+        shell: bash
+        run: |
+          blob=$$(gzip < "$$HISTORY" | git hash-object -w --stdin)
+          tree=$$(printf '100644 blob %s\\thistory.sqlite.gz\\n' "$$blob" | git mktree)
+          commit=$$(git -c user.name=reportgen -c user.email= commit-tree -m "Keep the history" "$$tree")
+          git push --force origin "$$commit:$$HISTORY_BRANCH"
+      - name: Keep the documents
         if: $${{ !cancelled() && steps.reports.outcome != 'skipped' }}
         uses: actions/cache/save@v5
         with:
@@ -86,6 +109,7 @@ def github_workflow(job: Job) -> dict[str, str]:
         key=key,
         source=_text(_source(root)),
         out=_text(re.sub(r"[*?\[]|^[!#~]", _literal, out)),
+        history=_text(f"./{out}/{HISTORY_FILE}"),
         config=_text(config),
         secrets="".join(f"\n          {name}: ${{{{ secrets.{name} }}}}" for name in job.variables),
     )

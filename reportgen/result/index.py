@@ -44,6 +44,8 @@ class IndexEntry(Record):
     old: bool = False
     """The documents date from before the latest run."""
     delivery_error: str | None = None
+    owed: list[datetime.date] = []
+    """The dates of the runs whose message someone has not had."""
     runs: list[RunMark] = []
     """The latest ones, oldest first."""
     news: list[str] | None = None

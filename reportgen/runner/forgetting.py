@@ -25,8 +25,8 @@ def forget_runs(history: History, names: Sequence[str], date: datetime.date) -> 
         with writing_in(folder):
             newest = history.newest_date(name, today())
             was_shown = date >= (newest or date) and _is_recorded(history, name, date)
+            withdraw(dated_folder(folder, date))  # first, or after a kill the run would be rebuilt from them
             history.forget(name, date)
-            withdraw(dated_folder(folder, date))
             told.append(f"Forgot the run of {name!r} on {date}.")
             if was_shown:
                 told += _show(folder, history.newest_date(name, today()))

@@ -70,7 +70,8 @@ def _index_entry(
     latest = entries[-1]
     folder = history.out / latest.name
     result = _newest_result(folder, history.newest_date(latest.name, latest.date))
-    faults = [entry.delivery_error for entry in history.undelivered(latest.name) if entry.delivery_error]
+    owed = history.undelivered(latest.name)
+    faults = [entry.delivery_error for entry in owed if entry.delivery_error]
     runs = [entry.run for entry in entries if entry.run]
     return IndexEntry(
         name=latest.name,
@@ -79,7 +80,8 @@ def _index_entry(
         error=latest.error or (None if result else f"Its {RESULT_FILE} has been deleted or damaged."),
         failure=latest.failure if result or latest.error else "lost",
         old=result is not None and (latest.error is not None or result.date < date),
-        delivery_error=faults[-1] if faults else None,
+        delivery_error=faults[0] if faults else None,
+        owed=[entry.date for entry in owed],
         runs=[_mark(entries[: place + 1], history.out) for place in range(len(entries))[-_STRIP_RUNS:]],
         news=news_of(runs[-1], runs[:-1]) if runs else None,
         future=history.dates_after(latest.name, until),

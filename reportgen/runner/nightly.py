@@ -9,7 +9,8 @@ from reportgen.config.dates import latest_real, today
 from reportgen.config.file import Evaluation
 from reportgen.errors import InputError
 from reportgen.progress import Progress
-from reportgen.publishing.archive import archiving, dated_folder, prune, under_way
+from reportgen.publishing.archive import archiving, dated_folder, prune
+from reportgen.publishing.folder import digest_of
 from reportgen.publishing.history import History
 from reportgen.publishing.lock import writing_in
 from reportgen.runner.documents import RowFiles, make_documents
@@ -24,7 +25,7 @@ def produce(evaluation: Evaluation, out: Path, progress: Progress) -> Outcome:
         with evaluation.location.faults():
             rendering.check_options(evaluation.options)
         # Held from before reading, so that of two overlapping runs the later data has the last word.
-        with writing_in(folder, progress), under_way(folder, evaluation.date):
+        with writing_in(folder, progress):
             return _produce(evaluation, out, progress)
     except (KeyboardInterrupt, SystemExit):
         raise
@@ -56,7 +57,7 @@ def _produce(evaluation: Evaluation, out: Path, progress: Progress) -> Outcome:
     shown = history.newest_date(name, today())
     newest = shown is None or shown <= date <= latest_real(date)
     with archiving(folder, result, files, newest=newest) as notices:
-        history.record(name, run, to_deliver=wants_message(options, run))
+        history.record(name, run, digest_of(result), to_deliver=wants_message(options, run))
     warnings += tuple(notices)
     if options.keep_days:
         try:

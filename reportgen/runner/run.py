@@ -2,8 +2,9 @@
 
 import datetime
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,16 @@ from reportgen.config.dates import latest_real
 from reportgen.config.file import Config, Evaluation, read_config
 from reportgen.errors import InputError
 from reportgen.findings.gates import parse_gates
+from reportgen.publishing.archive import under_way
 from reportgen.publishing.delivery import addresses
 from reportgen.publishing.history import History
+from reportgen.publishing.lock import writing_in
 from reportgen.result.report import Result
-from reportgen.runner.failures import failure_entry, record_killed_runs
+from reportgen.runner.failures import failure_entry
 from reportgen.runner.index import write_index
 from reportgen.runner.outcome import Outcome, Status, overall
-from reportgen.runner.sending import send_entry
+from reportgen.runner.recovery import recover
+from reportgen.runner.sending import send_backlog, send_entry
 from reportgen.runner.workers import BatchProgress, produce_all
 
 
@@ -83,28 +87,49 @@ def run_config(
         for name, evaluation in evaluations.items():  # at night, nobody reads standard error
             _concluded(Outcome.failure(name, error), evaluation, config, progress)
         raise
-    warnings = [text for evaluation in evaluations.values() for text in _tell_of_killed(evaluation, config)]
-    outcomes = {}
-    for outcome in produce_all(list(evaluations.values()), config.out, jobs, progress, here=here):
-        outcomes[outcome.name] = _concluded(outcome, evaluations[outcome.name], config, progress)
-        finished(outcomes[outcome.name])
+    # What a killed run owes does not depend on whether this one sends.
+    as_written = config if deliver else read_config(path, overrides)
+    outcomes, earlier = {}, {}
+    with under_way(config.out, evaluations, config.date):
+        for evaluation in as_written.only(only):
+            earlier[evaluation.name] = _caught_up(evaluation, config, deliver=deliver)
+        refused = [outcome for outcome in earlier.values() if outcome.error]
+        ready = [evaluation for name, evaluation in evaluations.items() if not earlier[name].error]
+        for outcome in chain(refused, produce_all(ready, config.out, jobs, progress, here=here)):
+            name = outcome.name
+            outcome = _concluded(outcome, evaluations[name], config, progress)
+            outcomes[name] = replace(
+                outcome,
+                warnings=(*earlier[name].warnings, *outcome.warnings),
+                delivered=(*earlier[name].delivered, *outcome.delivered),
+                delivery_error=outcome.delivery_error or earlier[name].delivery_error,
+            )
+            finished(outcomes[name])
     failures = [failure_entry(o, evaluations[o.name], config) for o in outcomes.values() if o.error]
-    index, notices = write_index(config, failures)
+    index, warnings = write_index(config, failures)
     if config.date > latest_real(config.date):
         forget = f"'reportgen history --forget {config.date}' removes it"
         warnings.append(f"{config.date} is in the future, so this run outranks no real one. {forget}.")
-    return ConfigRun(tuple(outcomes[name] for name in evaluations), config.date, index, (*warnings, *notices))
+    return ConfigRun(tuple(outcomes[name] for name in evaluations), config.date, index, tuple(warnings))
 
 
-def _tell_of_killed(evaluation: Evaluation, config: Config) -> list[str]:
-    warnings = []
-    with suppress(InputError):  # a folder that cannot be written fails tonight's run, which then says so
-        for entry in record_killed_runs(evaluation, config):
-            outcome = Outcome(entry.name, error=f"The run of {entry.date} was killed before it could finish.")
-            if entry.delivered is not None:
-                outcome = send_entry(outcome, evaluation, config.out, entry)
-            warnings += [f"{entry.name}: {problem}" for problem in outcome.problems]
-    return warnings
+def _caught_up(evaluation: Evaluation, config: Config, *, deliver: bool) -> Outcome:
+    """Recover, and send what earlier runs owe. This comes first, since tonight's may be killed as well."""
+    name = evaluation.name
+    try:
+        outcome = Outcome(name, warnings=tuple(recover(evaluation, config)))
+    except Exception as error:
+        return Outcome.failure(name, error)
+    try:
+        sent = send_backlog(evaluation, config.out) if deliver else []
+    except Exception as error:  # whatever stops these messages, tonight's run goes on
+        return replace(outcome, delivery_error=Outcome.failure(name, error).error)
+    faults = (f"The message of {each.name}: {each.delivery_error}" for each in sent if each.delivery_error)
+    return replace(
+        outcome,
+        delivered=tuple(f"{address}, about {each.name}" for each in sent for address in each.delivered),
+        delivery_error=next(faults, None),
+    )
 
 
 def _prepare(out: Path) -> None:
@@ -116,7 +141,15 @@ def _prepare(out: Path) -> None:
 
 
 def _concluded(outcome: Outcome, evaluation: Evaluation, config: Config, progress: BatchProgress) -> Outcome:
-    """Record a failure, and send whatever message is owed."""
+    """Record a failure, and send tonight's message. Under the lock, no overlapping run sends it too."""
+    with ExitStack() as stack:
+        if evaluation.options.deliver:
+            with suppress(InputError):  # a folder that cannot be written must still be told of
+                stack.enter_context(writing_in(config.out / evaluation.name))
+        return _told(outcome, evaluation, config, progress)
+
+
+def _told(outcome: Outcome, evaluation: Evaluation, config: Config, progress: BatchProgress) -> Outcome:
     history = History(config.out)
     entry = failure_entry(outcome, evaluation, config) if outcome.error else None
     if entry:

@@ -10,8 +10,8 @@ from reportgen.config import Options
 from reportgen.config.dates import today
 from reportgen.config.file import Config, Evaluation
 from reportgen.errors import InputError
-from reportgen.publishing.archive import dated_folder
-from reportgen.publishing.delivery import DeliveryError, Message, Tone, addresses, send
+from reportgen.publishing.archive import dated_folder, end_killed_swaps
+from reportgen.publishing.delivery import Message, Tone, addresses, send
 from reportgen.publishing.history import Entry, History
 from reportgen.publishing.lock import writing_in
 from reportgen.rendering.text.catalog import known_language, messages
@@ -29,28 +29,59 @@ def wants_message(options: Options, run: Run | None) -> bool:
     return bool(options.deliver) and (options.deliver_when == "always" or run is None or _is_trouble(run))
 
 
-def send_entry(outcome: Outcome, evaluation: Evaluation, out: Path, entry: Entry) -> Outcome:
-    """Send the entry's message to each address that has not had it, and note what is still owed."""
-    reached, sent, faults = list(entry.delivered or ()), [], []
+def send_entry(
+    outcome: Outcome, evaluation: Evaluation, out: Path, entry: Entry, failed: set[str] | None = None
+) -> Outcome:
+    """Send the entry's message to each recipient that has not had it, and note what is still owed.
+
+    A recipient among those that have `failed` is not tried, and one that fails now joins them.
+    """
+    reached, sent, faults, unnoted = list(entry.delivered or ()), [], [], set[str]()
+    failed = set() if failed is None else failed
     message = _message(entry, evaluation, out)
+
+    def note(reached: Sequence[str] | None, fault: str | None = None) -> None:
+        try:
+            History(out).record_delivery(entry.name, entry.date, reached, fault)
+        except InputError as error:
+            unnoted.add(str(error))
+
     for address in addresses(evaluation.options.deliver):
         if address.digest in reached:
             continue
-        try:
-            send(message, address, reached)
-        except DeliveryError as error:
-            faults.append(f"{address}: {error}")
-            reached += error.reached
+        causes = []
+        for recipient, cause in send(message, address, reached, failed):
+            causes.append(cause)
+            if cause:
+                failed.add(recipient)
+            else:
+                reached.append(recipient)
+                note(reached)  # at once, so that a kill can repeat only the mail that is on its way
+        if missed := [cause for cause in causes if cause]:
+            some = f"{len(missed)} of {len(causes)} recipients: " if len(missed) < len(causes) else ""
+            faults.append(f"{address}: {some}{missed[0]}")
         else:
             reached.append(address.digest)
             sent.append(str(address))
-    fault = f"Not delivered to {'; '.join(faults)}. 'reportgen send' tries again." if faults else None
-    outcome = replace(outcome, delivered=tuple(sent), delivery_error=fault)
-    try:
-        History(out).record_delivery(entry.name, entry.date, reached, fault)
-    except InputError as error:
-        return replace(outcome, warnings=(*outcome.warnings, str(error)))
-    return outcome
+    remedy = "The next run, or 'reportgen send', tries again."
+    fault = f"Not delivered to {'; '.join(faults)}. {remedy}" if faults else None
+    note(reached if fault else None, fault)
+    return replace(
+        outcome, delivered=tuple(sent), delivery_error=fault, warnings=(*outcome.warnings, *unnoted)
+    )
+
+
+def send_backlog(evaluation: Evaluation, out: Path) -> list[Outcome]:
+    """Send what other dates still owe, oldest first. A dead server costs one message's tries, not each's."""
+    history, name, failed = History(out), evaluation.name, set[str]()
+    if not (evaluation.options.deliver and history.undelivered(name)):
+        return []
+    with writing_in(out / name):  # so that of two runs only one sends it
+        return [
+            send_entry(Outcome(str(entry.date)), evaluation, out, entry, failed)
+            for entry in history.undelivered(name)
+            if entry.date != evaluation.date
+        ]
 
 
 def send_again(
@@ -66,6 +97,7 @@ def send_again(
     for evaluation in evaluations:
         try:
             with writing_in(config.out / evaluation.name):
+                end_killed_swaps(config.out / evaluation.name, history)
                 for entry in _wanted(history, evaluation.name, again, date):
                     yield send_entry(Outcome(f"{entry.name} {entry.date}"), evaluation, config.out, entry)
         except InputError as error:
@@ -97,9 +129,11 @@ def _message(entry: Entry, evaluation: Evaluation, out: Path) -> Message:
         subject = f"{heading}: {words['delivery.trouble']}" if _is_trouble(entry.run) else heading
     tone: Tone = "failure" if entry.run.failed_gates else "warning" if _is_trouble(entry.run) else "success"
     folder = dated_folder(out / entry.name, entry.date)
-    if not (folder / RESULT_FILE).exists():  # keep_days has deleted the documents since
+    try:
+        result = read_result(folder / RESULT_FILE)
+    except InputError:  # as when keep_days has deleted the documents since
         return Message(subject, ", ".join((*entry.run.failed_gates, *entry.run.findings)) or heading, tone)
-    summary = rendering.summary(read_result(folder / RESULT_FILE))
+    summary = rendering.summary(result)
     body = "\n\n".join((summary.verdict, *(f"• {finding}" for finding in summary.findings)))
     path = next((folder / name for name in _ATTACHMENTS if (folder / name).is_file()), None)
     return Message(subject, body, tone, (f"{entry.name}-{entry.date}{path.suffix}", path) if path else None)

@@ -30,6 +30,8 @@ def produce_all(
     here: bool = False,
 ) -> Iterator[Outcome]:
     """The outcomes, as each is ready. With `here`, one job at a time is done in this process."""
+    if not evaluations:
+        return
     count = min(jobs or min(usable_cores(), _MOST_BY_DEFAULT), len(evaluations))
     # Spark's session belongs to the process that spark-submit started.
     if (count == 1 and (here or not APART)) or any(

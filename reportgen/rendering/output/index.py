@@ -74,6 +74,8 @@ class IndexRow:
     squares: list[Square]
     old: str
     """Says that the documents are old, and from when."""
+    owed: str
+    """Says which runs' messages have not gone out."""
     fresh_until: datetime.date | None
     overdue: str
     """What to say after that date."""
@@ -120,6 +122,7 @@ def _row(entry: IndexEntry, date: datetime.date, say: Words) -> IndexRow:
         overview=_overview(subject, entry) if subject else None,
         squares=_squares(entry, say),
         old=old,
+        owed=say("index.owed", dates=say.listed(map(say.date, entry.owed), 3)) if entry.owed else "",
         fresh_until=fresh_until,
         overdue=say("index.overdue", date=say.date(dates[-1])) if dates else "",
         futures=[
@@ -138,7 +141,7 @@ def _status(entry: IndexEntry, *, overdue: bool) -> RunStatus:
     statuses: list[RunStatus] = [entry.runs[-1].status if entry.runs else status_of(Run.of(entry.result), [])]
     if overdue:
         statuses.append("overdue")
-    if entry.delivery_error:
+    if entry.delivery_error or entry.owed:
         statuses.append("warning")
     return min(statuses, key=_STATUSES.index)
 
