@@ -70,7 +70,9 @@ def _show_failed_gates(outcome: Outcome, prefix: str) -> None:
             say(f"{prefix}If the change is meant, set baseline_since = {evidence['since']}.", problem=True)
         elif (finding.code, finding.severity) == ("missing_data", "critical"):
             what = "truth" if evidence["lacking"] == "truth" else "predictions"
-            say(f"Error: {prefix}A date's {what} should have come by now.", style="red", problem=True)
+            late = f"A date's {what} should have come by now."
+            fault = "Most of a date's usual rows are missing." if evidence["lacking"] == "rows" else late
+            say(f"Error: {prefix}{fault}", style="red", problem=True)
 
 
 def _wrapped(text: str, bullet: str = "") -> str:

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import mean, median
 
 from reportgen.findings.accounts import account_for
 from reportgen.findings.comparable import Earlier, without_overlap
@@ -25,6 +26,7 @@ from reportgen.findings.watched import (
 from reportgen.result.evidence.history import Degraded
 from reportgen.result.measures import Metric
 from reportgen.result.nightly import UNSCORED
+from reportgen.result.profile import SignedMeans
 from reportgen.result.report import ModelResult, Result
 from reportgen.result.run import Run, RunModel
 from reportgen.statistics.control_chart import Spread, has_recovered, level_of, margin, pooled_margin
@@ -44,6 +46,14 @@ _LEAST_UNSCORED, _SURE_UNSCORED = 0.02, 0.2
 """The least rise in the share of rows without a prediction; and a rise over the worst good night that counts
 however the share has varied."""
 _SKILL_LEFT_WHEN_DEAD = 0.25
+_CHANCE_OF_CLASSES = 0.001
+_LEFT_OF_A_CLASS = 0.5
+"""A class counts by itself once it has less than this of its usual recall."""
+_KEPT_BY_THE_OTHERS = 0.85
+"""It is told first while the middle class keeps this much of its own."""
+_LEFT_BY_A_TRADE = 1 / 3
+_TRADED = {"recall": "recall", "false_positive_rate": "precision"}
+"""By watched metric: what a moved threshold gives up. With less than that share left, it is a slip."""
 
 Dates = Sequence[datetime.date]
 
@@ -59,13 +69,15 @@ class _Fall:
     excess: float
     """The fall as a multiple of what chance allows."""
     dead: bool = False
+    label: str | None = None
+    paired: bool = False
 
 
 def worst_decline(
-    model: ModelResult, result: Result, nights: Sequence[Earlier]
+    model: ModelResult, result: Result, nights: Sequence[Earlier], signed_means: SignedMeans | None = None
 ) -> Degraded | Passed | Skipped:
     """Judge the model against its earlier nights, which are oldest first."""
-    judge = _Judge(model, result, nights)
+    judge = _Judge(model, result, nights, signed_means)
     if fall := next(judge.falls(), None):
         return judge.evidence(fall)
     if not has_range(model.metrics.get(model.skill_metric)):
@@ -78,10 +90,15 @@ class _Judge:
     model: ModelResult
     result: Result
     lineage: Sequence[Earlier]
+    signed_means: SignedMeans | None
 
     @cached_property
     def tonight(self) -> Run:
         return Run.of(self.result, watched_metrics(self.model, self.result))
+
+    @cached_property
+    def record(self) -> RunModel:
+        return next(own for own in self.tonight.models if own.name == self.model.name)
 
     @cached_property
     def nights(self) -> list[Earlier]:
@@ -106,20 +123,32 @@ class _Judge:
     def watched(self) -> dict[str, Series | None]:
         return {name: self._series(name) for name in watched_metrics(self.model, self.result)}
 
+    @cached_property
+    def usual_recalls(self) -> dict[str, float]:
+        """By class."""
+        good = [night.model.recalls for night in self.nights if not night.bad][-_LONGEST_STRETCH:]
+        seen = {label: [own[label][0] for own in good if label in own] for label in self.record.recalls}
+        return {label: median(values) for label, values in seen.items() if values}
+
     def falls(self) -> Iterator[_Fall]:
         """The clear ones, in the order in which they would be told."""
         yield from self._death()
         yield from self._unscored()
+        classes = sorted(self._fallen_classes(), key=lambda fall: -fall.excess)
+        kept = [self.record.recalls[label][0] / usual for label, usual in self.usual_recalls.items() if usual]
+        if classes and median(kept) > _KEPT_BY_THE_OTHERS:
+            yield from classes
         for pooled in (False, True):
             for name, series in self.watched.items():
                 if series:
                     yield from self._clear_falls(name, series, pooled)
+        yield from classes
 
     def evidence(self, fall: _Fall) -> Degraded:
         since = min(fall.stretch[0], self.since or self.result.date)
         first = next((night.run for night in self.lineage if night.run.date == since), self.tonight)
         records = {night.run.date: night.model for night in self.nights}
-        records[self.result.date] = next(own for own in self.tonight.models if own.name == self.model.name)
+        records[self.result.date] = self.record
         now, usual = ([records[date] for date in dates] for dates in (fall.stretch, fall.baseline))
         return Degraded(
             metric=fall.metric,
@@ -131,6 +160,8 @@ class _Judge:
             pooled=len(fall.stretch),
             dead=fall.dead,
             account=account_for(fall.metric, fall.value, fall.usual, now, usual),
+            label=fall.label,
+            paired=fall.paired,
         )
 
     def _series(self, name: str, measure: Measure | None = None) -> Series | None:
@@ -147,7 +178,11 @@ class _Judge:
             if any_threshold
             or night.model.threshold == (self.model if night.bad else self.usual_model).threshold
         ]
-        return series_of(metric, self.tonight, earlier, perfect_value(name, metric, self.result))
+        series = series_of(metric, self.tonight, earlier, perfect_value(name, metric, self.result))
+        if not (series and self.signed_means):
+            return series
+        means = {n.run.date: n.run.profiles.pairing.get(n.model.name, {}) for n in self.nights}
+        return series.paired(means | {self.result.date: self.signed_means})
 
     def _needs_threshold(self, name: str) -> bool:
         return TASKS[self.result.task].declared[name].takes == "matrix"
@@ -155,7 +190,7 @@ class _Judge:
     def _allowance(self, name: str) -> float | None:
         """How much of a fall a moved threshold excuses: twice its own effect. None if that is not known."""
         now, before = self.model.threshold, self.usual_model.threshold
-        if now == before or not self._needs_threshold(name):
+        if now == before or not self._needs_threshold(name) or self._is_a_slip(name):
             return 0.0
         if now is None or before is None:  # where one side has only labels, they are all there is to compare
             skill = self.model.skill_metric
@@ -167,6 +202,39 @@ class _Judge:
             before = math.log(before / (1 - before))
         effect = thresholds_effect(name, self.model, before)
         return None if effect is None else 2 * effect
+
+    def _is_a_slip(self, name: str) -> bool:
+        """Whether the threshold has moved so far that little is left of what it trades."""
+        traded = _TRADED.get(name, "")
+        usual = [
+            own.value
+            for night in self.nights
+            if not night.bad and night.model.threshold == self.usual_model.threshold
+            if (own := night.model.metrics.get(traded)) and own.value is not None
+        ]
+        now = self.model.metrics.get(traded)
+        if not usual or now is None or now.value is None:
+            return False
+        return now.value < _LEFT_BY_A_TRADE * mean(usual[-_LONGEST_STRETCH:])
+
+    def _fallen_classes(self) -> Iterator[_Fall]:
+        """One class among many can die and hardly move a mean over all of them."""
+        shared = _CHANCE_WHILE_DEGRADED if self.since else _CHANCE_OF_CLASSES
+        for label, usual in self.usual_recalls.items():
+            recall = self.record.recall_of(label)
+            if recall is None or self.record.recalls[label][0] >= _LEFT_OF_A_CLASS * usual:
+                continue
+            earlier = [(night, own) for night in self.nights if (own := night.model.recall_of(label))]
+            if series := series_of(recall, self.tonight, earlier, 0.0):
+                series = replace(series, least=(1 - _LEFT_OF_A_CLASS) * usual)
+                if self.record.recalls[label][2] < _SKILL_LEFT_WHEN_DEAD * usual:
+                    series = replace(series, spread=Spread(0.0, 0))  # no spread excuses a dead class
+                chance = shared / len(self.usual_recalls)
+                for stretch in ([self.result.date], *(dates for dates, _ in self._stretches(series))):
+                    baseline = [date for date in series.good if date < stretch[0]][-_LONGEST_STRETCH:]
+                    if baseline and (fall := _fall("recall", series, stretch, baseline, chance)).excess > 1:
+                        yield replace(fall, label=label)
+                        break
 
     def _clear_falls(self, name: str, series: Series, pooled: bool) -> list[_Fall]:
         """The clearest first."""
@@ -285,7 +353,15 @@ def _fall(
     else:
         now = level_of(nights, spread)
         allowed = pooled_margin(now, level, spread, chance)
-    excess = (now.value - level.value - excused) / max(allowed, series.least)
+    fallen = now.value - level.value - excused
+    paired = False
+    if series.pairing and fallen > series.least:
+        narrower = series.pairing.margin(stretch, baseline, chance)
+        if narrower < allowed:
+            paired, allowed = fallen <= allowed, narrower
+            nights, spread = series.pairing.on(stretch), series.pairing.spread
+    excess = fallen / max(allowed, series.least)
     if excess > 1 and has_recovered(nights, level.value, spread):
         excess = 0.0
-    return _Fall(name, series.sign * now.value, series.sign * level.value, stretch, baseline, excess)
+    value, usual = series.sign * now.value, series.sign * level.value
+    return _Fall(name, value, usual, stretch, baseline, excess, paired=paired)

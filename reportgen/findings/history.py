@@ -19,6 +19,7 @@ from reportgen.findings.decline import worst_decline
 from reportgen.findings.rule import Judgement, Passed, Skipped, apply_rules, data_rule, model_rule
 from reportgen.findings.shifts import Profiled, Shifts
 from reportgen.findings.target import clearest_shift
+from reportgen.findings.volume import FEWEST_RUNS, shortfall, volume_of
 from reportgen.findings.watched import unscored_share, watched_metrics
 from reportgen.result.evidence.history import Degraded, MissingData, NotComparable, StaleData
 from reportgen.result.index import CHANGES
@@ -90,10 +91,25 @@ class Tonight:
         return None if self.judged_runs else Skipped("no_history")
 
     @cached_property
+    def shortfalls(self) -> dict[bool, MissingData | None]:
+        """By whether the rows are early ones, whose truth is not due. Only where there are runs enough."""
+        run, found = Run.of(self.result, profiles=self.profiles), {}
+        runs = counted_runs(self.result, self.past)
+        for early in (False, True):
+            earlier = [own for each in runs if (own := volume_of(each, early=early))]
+            if len(earlier) >= FEWEST_RUNS and (volume := volume_of(run, early=early)):
+                found[early] = shortfall(volume, earlier)
+        return found
+
+    @cached_property
     def declines(self) -> dict[str, Degraded | Passed | Skipped]:
         def judged(model: ModelResult) -> Degraded | Passed | Skipped:
             nights = self.lineages[model.name]
-            return worst_decline(model, self.result, nights) if nights else Skipped("no_history")
+            if not nights:
+                return Skipped("no_history")
+            found = worst_decline(model, self.result, nights, self.profiles.pairing.get(model.name))
+            short = self.shortfalls.get(False) and not isinstance(found, Degraded)
+            return Skipped("rows_missing") if short else found
 
         return {model.name: self.unjudged or judged(model) for model in self.result.models}
 
@@ -132,8 +148,9 @@ def degraded(model: ModelResult, result: Result, tonight: Tonight) -> Judgement:
     """The model is clearly worse than on its earlier good nights, or far more rows lack a prediction.
 
     The fall, tonight's or that of the last 3, 7 or 14 runs together, must exceed sampling noise and the usual
-    spread between nights. A release does not reset the comparison. Bad nights never become the norm, so the
-    finding stays until the model recovers or `baseline_since` accepts the new level.
+    spread between nights. One class that loses half its recall counts too. A release does not reset the
+    comparison. Bad nights never become the norm, so the finding stays until the model recovers or
+    `baseline_since` accepts the new level.
     """
     return tonight.declines[model.name]
 
@@ -209,11 +226,14 @@ def stale_data(result: Result, tonight: Tonight) -> Judgement:
 
 @data_rule
 def missing_data(result: Result, tonight: Tonight) -> Judgement:
-    """With `truth_after` or `window`: a date's predictions or truth should have come, and have not.
+    """A night has under a quarter of its usual rows, or a date's predictions or truth are overdue.
 
-    Critical, and exit 2, unless no truth has ever come or only earlier dates of a window are missing.
+    Critical, and exit 2, unless no truth has ever come or only earlier dates of a window are missing. With so
+    few rows, `no degraded` fails.
     """
-    return None if tonight.missing is None else list(tonight.missing)
+    if tonight.missing is None and not tonight.shortfalls:
+        return Skipped("few_usual_nights")
+    return [*(tonight.missing or ()), *filter(None, tonight.shortfalls.values())]
 
 
 RULES = (missing_data, not_comparable, degraded, stale_data, input_shift, score_shift, target_shift)
@@ -249,7 +269,7 @@ def run_of(result: Result, tonight: Tonight) -> Run:
         each.marked() if each else None for each in (tonight.judged_shifts, tonight.early_shifts)
     )
     watched = {name for model in result.models for name in watched_metrics(model, result)}
-    return Run.of(result, watched, Profiles(judged=judged, early=early))
+    return Run.of(result, watched, Profiles(judged=judged, early=early, pairing=tonight.profiles.pairing))
 
 
 def _trend_point(run: Run, result: Result, tonight: Tonight) -> TrendPoint:
@@ -261,6 +281,9 @@ def _trend_point(run: Run, result: Result, tonight: Tonight) -> TrendPoint:
             metrics[model.name] = {name: metric for name, metric in record.metrics.items() if name in shown}
             if UNSCORED in shown and (share := unscored_share(run)):
                 metrics[model.name][UNSCORED] = share
+            own = declines.get(model.name)
+            if own and own.label is not None and (recall := record.recall_of(own.label)):
+                metrics[model.name][own.metric] = recall
             if record.degraded_since or (model.name in declines and run.date >= declines[model.name].since):
                 bad.append(model.name)
     return TrendPoint(date=run.date, rows=run.rows, metrics=metrics, period=run.period, degraded=bad)

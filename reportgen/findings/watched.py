@@ -3,14 +3,16 @@
 import datetime
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
 import numpy as np
 
 from reportgen.findings.comparable import Earlier
+from reportgen.findings.pairing import Pairing
 from reportgen.result.measures import Metric
 from reportgen.result.nightly import UNSCORED
+from reportgen.result.profile import SignedMeans
 from reportgen.result.report import ModelResult, Result
 from reportgen.result.run import Run
 from reportgen.statistics.control_chart import Night, Spread, spread_of
@@ -65,7 +67,7 @@ def unscored_share(run: Run) -> Metric | None:
     """Of an older run it is known only if no more than a note was made of rows left out."""
     if run.dropped is None and run.findings.get("rows_dropped", "info") != "info":
         return None
-    unscored = sum((run.dropped or {}).get(key, 0) for key in ("missing_prediction", "no_prediction_for_id"))
+    unscored = run.unscored
     together = run.rows / (run.clusters or run.rows)  # a cluster's rows may all go missing at once
     low, high = share_limits(unscored, run.rows, together, together)(Z95)
     share = unscored / (unscored + run.rows)
@@ -99,6 +101,11 @@ class Series:
     sign: int
     least: float
     spread: Spread
+    pairing: Pairing | None = None
+
+    def paired(self, means: Mapping[datetime.date, SignedMeans]) -> "Series":
+        good = [date for date in self.good if means.get(date)][-_SPREAD_RUNS:]
+        return replace(self, pairing=Pairing(means, self.nights, good, self.least))
 
     def on(self, dates: Sequence[datetime.date]) -> list[Night]:
         return [self.nights[date] for date in dates if date in self.nights]

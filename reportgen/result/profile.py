@@ -52,6 +52,10 @@ class Profile(Record):
         return detailed and (self.rows, ours) == (other.rows, theirs)
 
 
+SignedMeans = dict[str, list[float]]
+"""By the kind of number that a model has for each row. See `tallies/pairing.py`."""
+
+
 class Profiles(Record):
     """Of one run."""
 
@@ -59,3 +63,5 @@ class Profiles(Record):
     """Of the rows whose truth is known."""
     early: Profile | None = None
     """With `truth_after`: of tonight's rows, whose truth is not."""
+    pairing: dict[str, SignedMeans] = {}
+    """By model, where the rows have ids."""

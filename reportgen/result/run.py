@@ -7,7 +7,7 @@ from typing import Literal, Self
 from reportgen.config.models import TaskName
 from reportgen.result.measures import Metric, Record, Severity
 from reportgen.result.nightly import Period
-from reportgen.result.profile import Profiles
+from reportgen.result.profile import FEWEST_ROWS, Profiles
 from reportgen.result.report import ModelResult, Result, Slice, Truth
 
 _SLICES_PER_COLUMN = 60
@@ -42,6 +42,12 @@ class RunModel(Record):
     """The date of the decline's first run."""
     score_kind: Literal["probability", "margin"] | None = None
     slices: list[RunSlice] = []
+    recalls: dict[str, tuple[float, float, float]] = {}
+    """By class: its recall, and the ends of that range."""
+
+    def recall_of(self, label: str) -> Metric | None:
+        ends = self.recalls.get(label)
+        return Metric(value=ends[0], low=ends[1], high=ends[2]) if ends else None
 
 
 class Run(Record):
@@ -89,6 +95,11 @@ class Run(Record):
         """The dates of its rows or, where those are not known, its own."""
         return self.period or Period.of(self.date)
 
+    @property
+    def unscored(self) -> int:
+        """How many rows had no prediction."""
+        return sum((self.dropped or {}).get(key, 0) for key in ("missing_prediction", "no_prediction_for_id"))
+
     def asks_the_same(self, result: Result) -> bool:
         return (self.task, self.positive) == (result.task, result.positive)
 
@@ -108,6 +119,12 @@ def _remembered(model: ModelResult, result: Result, watched: Collection[str]) ->
         degraded_since=next((datetime.date.fromisoformat(str(since)) for since in declines), None),
         score_kind=model.score_kind,
         slices=slices,
+        recalls={
+            each.label: (round(own.value, 4), round(own.low, 4), round(own.high, 4))
+            for each in model.per_class
+            if each.rows >= FEWEST_ROWS and (own := each.metrics.get("recall"))
+            if own.value is not None and own.low is not None and own.high is not None
+        },
     )
 
 

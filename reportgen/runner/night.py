@@ -13,12 +13,13 @@ from reportgen.findings.gates import apply_gates, parse_gates
 from reportgen.findings.history import NEED_NO_TRUTH, Tonight, apply_history, run_of
 from reportgen.loading.features import FeatureRows
 from reportgen.loading.opening import Parts
+from reportgen.loading.same_rows import signed_means
 from reportgen.loading.unlabelled import Unlabelled, profile_unlabelled
 from reportgen.progress import Progress
 from reportgen.publishing.history import History
 from reportgen.result.gates import Gate, GateCheck
 from reportgen.result.presentation import presentation
-from reportgen.result.profile import Profile, Profiles
+from reportgen.result.profile import Profiles
 from reportgen.result.report import ModelResult, Result, Truth
 from reportgen.result.run import Past, Run
 from reportgen.result.source import Source
@@ -36,10 +37,10 @@ def judge_night(
     name, date, options = evaluation.name, evaluation.date, evaluation.options
     past = history.past(name, date).model_copy(update={"baseline_since": options.baseline_since})
     files, expected = night_files(evaluation, past), _expected_features(past, options.features)
-    result = profile = early = None
+    result, early, profiles = None, None, Profiles()
     try:
         if files.judged:
-            result, profile = _evaluated(evaluation, files.judged, expected, progress, row_files)
+            result, profiles = _evaluated(evaluation, files.judged, expected, progress, row_files)
     except NoTruthError:
         if not options.truth_after:
             raise
@@ -57,7 +58,7 @@ def judge_night(
     tonight = Tonight(
         result,
         past,
-        Profiles(judged=profile, early=early.profile if early else None),
+        profiles.model_copy(update={"early": early.profile if early else None}),
         files.missing if options.truth_after or options.window else None,
         truth_due=date + datetime.timedelta(options.truth_after) if options.truth_after else None,
     )
@@ -80,7 +81,7 @@ def _evaluated(
     expected: Sequence[str],
     progress: Progress,
     row_files: RowFiles,
-) -> tuple[Result, Profile]:
+) -> tuple[Result, Profiles]:
     period, profiles = period_of(evaluation, dates), []
     parts = [
         (
@@ -99,7 +100,8 @@ def _evaluated(
         row_files.make(rows)
         # What came in is watched whole, whether or not it has a truth or a prediction.
         sums = replace(rows, left_out=("unlabelled", "unscored")).fold(partial(tally_profile, rows.plan))
-        profiles.append(sums.profile(period.last if period else evaluation.date, rows.columns.skipped))
+        judged = sums.profile(period.last if period else evaluation.date, rows.columns.skipped)
+        profiles.append(Profiles(judged=judged, pairing=signed_means(rows, options)))
 
     result = evaluate_data(data, options, progress, watch, expected)
     return result.model_copy(update={"period": period or result.period}), profiles[0]

@@ -1,22 +1,20 @@
 """Against a real mail server and a real HTTP server, both started here on loopback."""
 
 import base64
-import email.policy
 import json
 import logging
 import os
 import signal
-import socket
 import subprocess
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from aiosmtpd.controller import Controller
 
 from reportgen.publishing import delivery
 from reportgen.publishing.delivery import Address
+from tests.mail import mail_server
 from tests.projects import contents, write_config, write_scores
 
 # Apprise's mail plugin imports this module where Python still has it.
@@ -35,26 +33,9 @@ def predictions(tmp_path, monkeypatch):
 
 @pytest.fixture
 def inbox(monkeypatch):
-    mails = []
-
-    class Handler:
-        async def handle_RCPT(self, server, session, envelope, address, options):
-            if address.startswith("gone@"):
-                return "550 No such user"
-            envelope.rcpt_tos.append(address)
-            return "250 OK"
-
-        async def handle_DATA(self, server, session, envelope):
-            mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
-            return "250 OK"
-
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    server = Controller(Handler(), hostname="127.0.0.1", port=port)
-    server.start()
-    monkeypatch.setenv("MAIL", f"mailto://127.0.0.1:{port}?from=reports@example.test&to=team@example.test")
-    yield mails
-    server.stop()
+    with mail_server() as (address, mails):
+        monkeypatch.setenv("MAIL", address)
+        yield mails
 
 
 @pytest.fixture
@@ -243,3 +224,48 @@ def test_a_lone_evaluation_that_is_killed_is_recorded_and_told(cli, tmp_path, ho
     assert cli(*FIRST, "--jobs", 1).status == 1
     assert hook.posts[0]["message"].startswith("処理が途中で停止しました")
     assert "failed" in cli("history").out
+
+
+def test_copies_get_one_mail_whoever_else_is_tried_again(cli, tmp_path, inbox, monkeypatch):
+    more = (
+        ",gone@example.test,boss@example.test&cc=copy@example.test,boss@example.test&bcc=blind@example.test"
+    )
+    monkeypatch.setenv("MAIL", os.environ["MAIL"] + more)
+    write_config(tmp_path, deliver="${MAIL}")
+    assert (cli(*FIRST).status, cli("send").status) == (4, 4)
+    got = sorted(who.partition("@")[0] for mail in inbox for who in mail.recipients)
+    assert got == ["blind", "boss", "copy", "team"]
+    assert inbox[0]["Cc"] == "boss@example.test, copy@example.test" and "blind" not in str(inbox[0])
+
+
+@pytest.mark.filterwarnings("ignore:Session.login_data")
+@pytest.mark.parametrize("word", ["a%41&b=c+d#%2541", "100%"])
+def test_a_secret_in_a_query_arrives_unchanged(cli, tmp_path, inbox, hook, monkeypatch, word):
+    monkeypatch.setenv("PW", word)
+    mail = os.environ["MAIL"] + "&user=me&pass=${PW}&mode=insecure"
+    write_config(tmp_path, deliver=[mail, os.environ["HOOK"] + "?:key=${PW}"])
+    assert cli(*FIRST).status == 0
+    assert (inbox[0].login.password.decode(), hook.posts[0]["key"]) == (word, word)
+
+
+def test_each_run_sends_what_is_owed_and_a_dead_server_is_not_tried_for_every_night(cli, tmp_path, hook):
+    write_config(tmp_path, deliver="${HOOK}", deliver_when="trouble")
+    hook.statuses = [500] * 99
+    assert [cli("run", "--as-of", f"2019-12-0{day}").status for day in (1, 2, 3)] == [2] * 3
+    hook.posts.clear()
+    assert (cli(*FIRST).status, len(hook.posts)) == (4, 3)
+    hook.posts.clear(), hook.statuses.clear()
+    said = cli(*FIRST)
+    assert [post["title"][7:17] for post in hook.posts] == ["2019-12-01", "2019-12-02", "2019-12-03"]
+    assert (said.status, "about 2019-12-02" in said.out) == (0, True)
+    assert (cli(*FIRST).status, len(hook.posts)) == (0, 3)
+
+
+def test_a_killed_runs_message_is_on_the_index_until_it_is_sent(cli, tmp_path, hook):
+    write_config(tmp_path, deliver="${HOOK}", deliver_when="trouble")
+    (tmp_path / "reports/fraud").mkdir(parents=True)
+    (tmp_path / "reports/fraud/.reportgen-under-way-2019-12-31").touch()
+    index = tmp_path / "reports/index.html"
+    assert (cli(*FIRST, "--no-deliver").status, hook.posts) == (0, [])
+    assert "Still to be sent: the message for 31 December 2019" in index.read_text()
+    assert (cli(*FIRST).status, len(hook.posts), "Still to be sent" in index.read_text()) == (0, 1, False)

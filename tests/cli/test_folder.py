@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from reportgen.publishing.archive import killed_runs, under_way
 from reportgen.publishing.history import History
 from tests.projects import contents, stored, write_config, write_scores
 
@@ -115,3 +116,43 @@ def test_a_run_that_was_killed_outright_is_recorded_by_the_next(night, tmp_path)
         None,
     ]
     assert night("2020-01-04").err == ""
+
+
+def test_a_run_that_only_waits_for_its_turn_is_not_taken_for_killed(night, tmp_path):
+    night("2020-01-01")
+    with under_way(tmp_path / "reports", ["fraud"], datetime.date(2020, 1, 2)):
+        assert (night("2020-01-03").err, killed_runs(tmp_path / "reports/fraud")) == ("", {})
+
+
+@pytest.mark.parametrize("loss", ["emptied", "deleted", "an old copy"])
+def test_a_lost_history_is_rebuilt_from_the_dated_results(night, tmp_path, loss):
+    history = History(tmp_path / "reports")
+    night("2020-01-01")
+    old = history.path.read_bytes()
+    night("2020-01-02"), night("2020-01-03", auc=0.7)
+    before = history.entries("fraud")
+    history.path.unlink()
+    if loss != "deleted":
+        history.path.write_bytes(b"" if loss == "emptied" else old)
+    said = night("2020-01-04", auc=0.7)
+    assert (said.status, "got them back" in said.err) == (3, True)
+    assert history.entries("fraud")[:3] == before
+
+
+def test_a_lost_history_that_cannot_be_rebuilt_is_no_first_night(night, tmp_path):
+    night("2020-01-01")
+    (tmp_path / "reports/history.sqlite").unlink()
+    (tmp_path / "reports/fraud/2020-01-01/report.json").write_text("{")
+    for said in (night("2020-01-02"), night("2020-01-03")):
+        assert (said.status, "cannot be rebuilt" in said.err) == (2, True)
+
+
+def test_a_small_part_of_the_usual_rows_fails_until_it_is_accepted(night, tmp_path):
+    assert [night(f"2020-01-0{day}").status for day in (6, 7, 8)] == [0] * 3
+    said = night("2020-01-09", "--format", "html", rows=100)
+    assert (said.status, "has only 100 rows, against a usual 2,000" in said.out) == (3, True)
+    assert "baseline_since = 2020-01-09" in (tmp_path / "reports/fraud/report.html").read_text()
+    write_config(tmp_path, threshold=0.2)
+    assert night("2020-01-10", rows=100).status == 2
+    write_config(tmp_path, threshold=0.2, gate="no degraded", baseline_since="2020-01-09")
+    assert night("2020-01-13", rows=100).status == 0

@@ -141,6 +141,33 @@ def test_actionlint_accepts_the_workflow_which_keeps_the_history(cli, tmp_path):
     assert str(tmp_path) not in text
 
 
+def test_the_workflows_history_outlasts_its_cache(cli, tmp_path):
+    def git(*words):
+        subprocess.run([need("git"), *map(str, words)], check=True, capture_output=True)
+
+    (tmp_path / ".git").mkdir()
+    config = write_config(tmp_path / "it's $(here)")
+    job = yaml.safe_load(cli("schedule", config, "--kind", "github").out)["jobs"]["report"]
+    scripts = {step.get("id"): step.get("run") for step in job["steps"]}
+    git("init", "--bare", origin := tmp_path / "origin")
+
+    def ran(step, runner):
+        shell, env = ["bash", "-eo", "pipefail", "-c", scripts[step]], os.environ | job["env"]
+        return subprocess.run(shell, cwd=runner, env=env, capture_output=True).returncode == 0
+
+    for week in range(3):
+        git("clone", origin, runner := tmp_path / f"runner{week}")
+        history = runner / config.parent.name / "reports/history.sqlite"
+        assert ran("restore", runner)
+        history.parent.mkdir(parents=True, exist_ok=True)
+        with history.open("a") as file:
+            file.write(str(week))
+        assert ran("keep", runner)
+    assert history.read_text() == "012"
+    origin.rename(tmp_path / "unreachable")
+    assert not ran("restore", runner)
+
+
 def test_a_weekly_job_in_each_kind(cli, tmp_path):
     write_config(tmp_path)
     assert cli("schedule", "--weekly", "Sunday").out.startswith("0 2 * * 0 ")

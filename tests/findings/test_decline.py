@@ -34,6 +34,8 @@ def decline(result):
         ({"drift": -2}, "recall"),
         ({"drift": -2, "threshold": 0.21}, "recall"),
         ({"drift": 2}, "false_positive_rate"),
+        ({"threshold": 0.95}, "recall"),
+        ({"threshold": 0.001}, "false_positive_rate"),
         ({"unscored": 0.1}, "unscored_share"),
         ({"name": "v2", "threshold": 0.5}, None),
         ({"threshold": 0.05}, None),

@@ -121,6 +121,8 @@ def test_a_decline_keeps_its_first_date_for_longer_than_the_history_is_read(tmp_
         "pooled": 1,
         "dead": False,
         "account": None,
+        "label": None,
+        "paired": False,
     }
     assert len(result.trend.points) == 60
 

@@ -13,15 +13,18 @@ import pytest
 
 import reportgen
 from reportgen.config.file import read_config
+from reportgen.publishing import delivery
 from reportgen.publishing.history import History
 from reportgen.publishing.lock import writing_in
+from reportgen.runner import night
 from reportgen.runner.workers import produce_all
 from tests.projects import COMMAND, contents, in_new_process, stored, write_config, write_scores
 
-# The work is done once. A fork is then killed at its n-th file operation after the documents are made.
+# The work is done once. A fork is then killed at its n-th file operation, transaction or mail.
 KILLED_AT_STEP = """
 import itertools, os, shutil, sqlite3, sys
 from pathlib import Path
+from reportgen.publishing import delivery
 from reportgen.runner import night, workers
 from reportgen.runner.run import run_config
 
@@ -29,7 +32,8 @@ workers.APART = False
 config = Path("reportgen.toml")
 work, done = night._evaluated, []
 night._evaluated = lambda *arguments: done.append(work(*arguments)) or done[0]
-assert run_config(config, {"as_of": "2020-01-02", "out": "warm"}).status == 0
+delivery._notify = lambda *_: None
+assert run_config(config, {"as_of": sys.argv[1], "out": "warm"}).status == 3
 night._evaluated = lambda *_: done[0]
 
 def step(*_):
@@ -38,15 +42,20 @@ def step(*_):
 
 def connect(*arguments, real=sqlite3.connect, **settings):
     connection = real(*arguments, **settings)
-    connection.set_trace_callback(lambda statement: statement == "COMMIT" and step())
+    connection.set_trace_callback(lambda text: text == "COMMIT" and connection.total_changes and step())
     return connection
+
+def notify(service, message):
+    step()
+    with open(f"killed/{last}/mails", "a") as mails:
+        print(service.targets[0][1], message.subject, file=mails)
 
 for last in itertools.count():
     shutil.copytree("reports", f"killed/{last}")
     if not os.fork():
-        steps, sqlite3.connect = itertools.count(), connect
-        sys.addaudithook(lambda event, _: event in ("os.rename", "os.remove", "os.mkdir") and step())
-        os._exit(run_config(config, {"as_of": "2020-01-02", "out": f"killed/{last}"}, here=True).status)
+        steps, sqlite3.connect, delivery._notify = itertools.count(), connect, notify
+        sys.addaudithook(lambda event, _: event in ("os.rename", "os.remove", "os.rmdir") and step())
+        os._exit(run_config(config, {"as_of": sys.argv[1], "out": f"killed/{last}"}, here=True).status)
     if os.wait()[1] != 9:
         break
 """
@@ -70,20 +79,43 @@ def recorded(out):
     return [entry.run.rows for entry in History(out).entries("fraud") if entry.run]
 
 
-def test_killed_at_any_step_the_report_and_history_are_whole_and_the_next_run_works(tmp_path, config):
-    subprocess.run([sys.executable, "-c", KILLED_AT_STEP], cwd=tmp_path, check=True)
+@pytest.mark.filterwarnings("ignore:.*was killed", "ignore:'imghdr' is deprecated")
+@pytest.mark.parametrize("date", ["2020-01-02", "2020-01-01"], ids=["a new date", "a rerun"])
+def test_killed_at_any_step_all_is_whole_and_the_next_run_sends_the_alert(
+    tmp_path, config, monkeypatch, date
+):
+    people = ["a@example.test", "b@example.test"]
+    deliver = f"mailto://127.0.0.1?from=me@example.test&to={','.join(people)}"  # nothing connects to it
+    write_config(tmp_path, format="md,json", gate="rows>=1000", deliver=deliver, deliver_when="trouble")
+    write_scores(tmp_path / f"in/{date}.csv", rows=900)
+    write_scores(tmp_path / "in/2019-12-31.csv")
+    subprocess.run([sys.executable, "-c", KILLED_AT_STEP, date], cwd=tmp_path, check=True)
     outs = sorted((tmp_path / "killed").iterdir(), key=lambda path: int(path.name))
     old, new = shown(tmp_path / "reports/fraud"), shown(outs[-1] / "fraud")
     assert old != new and len(outs) > 20
+    mails, repeated, done, work = [], 0, [], night._evaluated
+    monkeypatch.setattr(
+        delivery, "_notify", lambda to, mail: mails.append(f"{to.targets[0][1]} {mail.subject}")
+    )
+    monkeypatch.setattr(night, "_evaluated", lambda *given: (done or done.append(work(*given)) or done)[0])
     for out in outs:
         assert shown(out / "fraud") in (old, new)
-        assert shown(out / "fraud/2020-01-01") == old
-        assert recorded(out) == [1001, 1002] or (recorded(out), shown(out / "fraud")) == ([1001], old)
+        assert all(shown(out / f"fraud/{e.date}") in (old, new) for e in History(out).entries("fraud"))
+        assert 900 in recorded(out) or shown(out / "fraud") == shown(out / "fraud/2020-01-01") == old
         assert (out / "index.html").read_text().rstrip().endswith("</html>")
-    for out in outs[::3]:
-        assert reportgen.run(config, as_of="2020-01-02", out=out).status == 0
-        assert contents(out).keys() == contents(outs[-1]).keys()
-        assert shown(out / "fraud") == new
+        mails[:] = (out / "mails").read_text().splitlines() if (out / "mails").exists() else []
+        # An earlier date, so that its own documents do not hide what it has put on top.
+        assert reportgen.run(config, as_of="2019-12-31", out=out, format="json").status == 0
+        assert list(out.rglob(".reportgen-*")) == []
+        if 900 in recorded(out):
+            assert shown(out / "fraud") == shown(out / f"fraud/{date}") == new
+            assert set(mails) == {f"{who} fraud, {date}: a gate failed" for who in people}
+        elif date == "2020-01-02":
+            assert mails == [f"{who} fraud, {date}: no report could be made" for who in people]
+        else:
+            assert (shown(out / "fraud"), mails) == (old, [])
+        repeated += len(mails) - len(set(mails))
+    assert repeated == len(people)  # each was once killed between its mail and the note of that
 
 
 @pytest.mark.parametrize("full_at", ["the documents", "the history"])

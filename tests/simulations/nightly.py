@@ -1,6 +1,7 @@
 """How often the nightly rules fire, on nights that have and have not changed.
 
-    python -m tests.simulations.nightly [falls] [small] [events] [clusters] [inputs] [causes]
+    python -m tests.simulations.nightly [falls] [small] [events] [clusters] [inputs] [causes] [classes]
+        [same_rows] [volumes]
 
 Each night is simulated rows put through the real metrics. A pool of such nights is evaluated once for each
 setting, and every history is a fresh draw from it, judged night by night as `reportgen run` would.
@@ -9,18 +10,22 @@ setting, and every history is a fresh draw from it, judged night by night as `re
 import datetime
 import sys
 import zlib
+from collections import defaultdict
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from scipy.special import expit, logit, ndtri, softmax
 
 from reportgen.findings.history import Tonight, apply_history, run_of
+from reportgen.findings.volume import Volume, shortfall
 from reportgen.result.nightly import Period
 from reportgen.result.profile import Profiles
 from reportgen.result.run import Past
 from reportgen.tallies.features import Categories
+from reportgen.tallies.pairing import tally_pairing
 from reportgen.tallies.profile import ProfileSums
+from reportgen.tasks.graded import Graded
 from tests.arrays import ArrayRows, codes, result_of, rows_of
 
 ROWS = 20_000
@@ -84,7 +89,7 @@ def pool(setting, size):
     return [evaluated(random, setting) for _ in range(size)]
 
 
-def judged(results, window=None, profiles=None, runs=None):
+def judged(results, window=None, profiles=None, runs=None, pairings=None):
     """Each night's Result with the history's findings alone. They follow any `runs`, and join them."""
     runs = [] if runs is None else runs
     for place, result in enumerate(results):
@@ -95,7 +100,9 @@ def judged(results, window=None, profiles=None, runs=None):
             "source": result.source.model_copy(update={"fingerprint": str(day)}),
             "findings": [],
         }
-        own = Profiles(judged=profiles[place] if profiles else None)
+        own = Profiles(
+            judged=profiles[place] if profiles else None, pairing=pairings[place] if pairings else {}
+        )
         tonight = Tonight(result.model_copy(update=dated), Past.model_construct(runs=list(runs)), own)
         yield (night := apply_history(tonight))
         runs.append(run_of(night, tonight))
@@ -222,11 +229,16 @@ def events(count=100, size=60):
         "Log odds down by 2, so recall collapses": (USUAL, {"drift": -2}, "yes"),
         "The same, with the threshold at 0.21": (USUAL, {"drift": -2, "threshold": 0.21}, "yes"),
         "Log odds up by 2, so alerts flood": (USUAL, {"drift": 2}, "yes"),
+        "Threshold 0.2 to 0.85, so recall falls to 5%": (USUAL, {"threshold": 0.85}, "yes"),
+        "The same, at 30 positives a night": (SMALL, {"threshold": 0.85}, "yes"),
+        "Threshold 0.2 to 0.002, so alerts flood": (USUAL, {"threshold": 0.002}, "yes"),
         "Rows without a prediction, 1% to 10%": (replace(USUAL, unscored=0.01), {"unscored": 0.1}, "yes"),
         "Rough nights, then one score for every row": (rough, {"drift": -1000}, "yes"),
         "Rough nights, then random scores": (rough, {"quality": 0.5, "spread": 0}, "yes"),
         "Rough nights, then another": (rough, {}, "no"),
         "Renamed, threshold 0.2 to 0.4": (USUAL, {"name": "v2", "threshold": 0.4}, "no"),
+        "Threshold 0.2 to 0.4, at 30 positives a night": (SMALL, {"threshold": 0.4}, "no"),
+        "Threshold 0.2 to 0.05": (USUAL, {"threshold": 0.05}, "no"),
         "Retrained, AUC 0.88 to 0.92, more false alarms": (
             replace(big, quality=0.88),
             {"quality": 0.92},
@@ -400,8 +412,162 @@ def causes(count=50):
         }
 
 
+def intents(random, rows=3000, dead=None, wander=0.0, uneven=False):
+    """Forty classes, of which 80% are found. Each one's log odds of that may `wander` between nights."""
+    shares = 1 / np.arange(1, 41) if uneven else np.ones(40)
+    truth = random.choice(40, rows, p=shares / shares.sum())
+    found = random.random(rows) < expit(logit(0.8) + wander * random.normal(size=40))[truth]
+    predicted = np.where(found, truth, random.integers(0, 40, rows))
+    return result_of(rows_of("multiclass", truth, np.where(truth == dead, 3, predicted)))
+
+
+def classes(count=50, size=80):
+    """Four quiet weeks, and the eighth of 40 classes dying after one of them."""
+    cases = {
+        "3,000 rows": {},
+        "400 rows": {"rows": 400},
+        "3,000 rows, classes of 17 to 700": {"uneven": True},
+        "3,000 rows, each recall varying by 8 points": {"wander": 0.5},
+    }
+    for title, setting in cases.items():
+        random, quiet, bad = np.random.default_rng(zlib.crc32(title.encode())), [], []
+        good, fallen = ([intents(random, dead=dead, **setting) for _ in range(size)] for dead in (None, 7))
+        for _ in range(count):
+            runs = []
+            quiet.append(replay([good[at] for at in random.choice(size, 28, replace=False)], runs=runs))
+            nights = judged([fallen[at] for at in random.choice(size, 3, replace=False)], runs=runs[:7])
+            bad.append(
+                [{f.evidence.get("label") for f in n.findings if f.code == "degraded"} for n in nights]
+            )
+        yield {
+            "Nights": title,
+            "Quiet nights alarmed": share(quiet, slice(1, None)),
+            "Named at once": share(bad, slice(1), "7"),
+            "Within 3": ever(bad, EVERY, "7"),
+        }
+
+
+def with_ids(task, truth, output, ids):
+    """A Result, and what pairs it with other nights."""
+    rows = rows_of("regression" if task == "graded" else task, truth, output)
+    if task == "graded":
+        rows = replace(rows, plan=replace(rows.plan, task=Graded(pass_fail=True)))
+    sums = tally_pairing(rows.plan, replace(rows.batches[0], columns={"cluster": ids.astype(np.uint64)}))
+    return result_of(rows), sums.signed_means(clustered=False)
+
+
+def questions(random, flicker=0.01, new=0, churn=0):
+    """Gives a night's marks on the same 500 questions. On night 10, `churn` of each kind are drawn anew."""
+    right = random.random(500) < 0.69
+    swapped = np.r_[np.flatnonzero(right)[-churn:], np.flatnonzero(~right)[-churn:]] if churn else []
+    released = random.random(len(swapped)) < 0.5
+
+    def night(day, bad):
+        marks, ids = right ^ (random.random(500) < flicker), np.arange(1, 501)
+        if day >= 10:
+            marks[swapped] = released
+        marks[500 - new :], ids[500 - new :] = random.random(new) < 0.69, 1000 * (day + 1) + np.arange(new)
+        marks[np.flatnonzero(right)[: 20 * bad]] = False
+        return with_ids("graded", np.zeros(500), marks.astype(float), ids)
+
+    return night
+
+
+def retrained(random, task):
+    """Gives a night's predictions for the same 2,000 rows, by a model that is trained anew each night."""
+    truth, noise = (random.random(2000) < 0.2).astype(int), random.normal(size=2000)
+    sales = random.lognormal(4, 0.5, 2000)
+
+    def night(day, bad):
+        error = noise + 0.15 * random.normal(size=2000)
+        if task == "binary":
+            return with_ids(
+                task, truth, expit(2 * (error + truth * (1.85 if bad else 2)) - 3), np.arange(1, 2001)
+            )
+        return with_ids(task, sales, sales + (10.6 if bad else 10) * error, np.arange(1, 2001))
+
+    return night
+
+
+def on_the_same_rows(nights, runs=None, paired=True):
+    results, pairings = zip(*nights, strict=True)
+    return replay(results, runs=runs, pairings=pairings if paired else None)
+
+
+def same_rows(count=100):
+    """Three quiet weeks; a fall after two nights; and one after a week, mended three nights later."""
+    cases = {
+        "20 of 500 answers break; 1% flicker": questions,
+        "The same, without flicker": partial(questions, flicker=0),
+        "The same, 5% flicker": partial(questions, flicker=0.05),
+        "1% flicker, and 25 new questions a night": partial(questions, new=25),
+        "1% flicker, and a release as good as the last": partial(questions, churn=50),
+        "Retrained nightly, AUC 0.92 to 0.905": partial(retrained, task="binary"),
+        "Retrained nightly, RMSE up 6%": partial(retrained, task="regression"),
+    }
+    for title, world in cases.items():
+        random, found = np.random.default_rng(zlib.crc32(title.encode())), defaultdict(list)
+        for _ in range(count):
+            night = world(random)
+            good, bad = [night(day, False) for day in range(21)], [night(day, True) for day in (7, 8, 9)]
+            for paired in (False, True):
+                runs = []
+                found["quiet", paired].append(on_the_same_rows(good, runs, paired))
+                found["fall", paired].append(on_the_same_rows([*bad, good[9]], runs[:7], paired))
+            found["early"].append(on_the_same_rows(bad[:1], runs[:2]))
+        yield {
+            "Nights": title,
+            "Quiet, unpaired": share(found["quiet", False], slice(1, None)),
+            "Quiet, paired": share(found["quiet", True], slice(1, None)),
+            "Found, unpaired": share(found["fall", False], slice(1)),
+            "Found, paired": share(found["fall", True], slice(1)),
+            "After only 2 runs": share(found["early"], EVERY),
+            "Still flagged once mended": share(found["fall", True], slice(3, None)),
+        }
+
+
+def short_nights(rows, start=START):
+    """Whether each night is found to lack rows."""
+    nights = []
+    for day, own in enumerate(rows):
+        tonight = Volume(start + datetime.timedelta(day), own)
+        nights.append(replace(tonight, lacking=shortfall(tonight, nights) is not None))
+    return [night.lacking for night in nights]
+
+
+def volumes(count=500):
+    """Twelve weeks that start on any day, and a twentieth of the rows on a working day after the first."""
+    cases = {
+        "Steady, varying by 15%": (20_000, 0.15, 1),
+        "Varying by 50%": (20_000, 0.5, 1),
+        "About 20 rows": (20, 0.15, 1),
+        "Weekends and holidays at 20%": (20_000, 0.15, 0.2),
+        "Weekends and holidays at 10%": (20_000, 0.15, 0.1),
+        "Weekends and holidays at 5%": (20_000, 0.15, 0.05),
+    }
+    for title, (usual, spread, off) in cases.items():
+        random, quiet, holidays, found = np.random.default_rng(zlib.crc32(title.encode())), [], [], []
+        for _ in range(count):
+            start = START + datetime.timedelta(int(random.integers(7)))
+            weekend = (np.arange(84) + start.weekday()) % 7 > 4
+            holiday = ~weekend & (random.random(84) < 0.04)
+            level = usual * np.where(weekend | holiday, off, 1) * random.lognormal(0, spread, 84)
+            rows = np.maximum(random.poisson(level), 1).tolist()
+            flagged = np.array(short_nights(rows, start))
+            quiet += list(flagged)
+            holidays += list(flagged[holiday])
+            day = 7 + random.choice(np.flatnonzero(~(weekend | holiday)[7:]))
+            found.append(short_nights([*rows[:day], max(rows[day] // 20, 1)], start)[-1])
+        yield {
+            "Nights": title,
+            "Quiet nights alarmed": np.mean(quiet),
+            "Holidays alarmed": np.mean(holidays),
+            "Found": np.mean(found),
+        }
+
+
 def main(*names):
-    for table in (falls, small, events, clusters, inputs, causes):
+    for table in (falls, small, events, clusters, inputs, causes, classes, same_rows, volumes):
         for index, row in enumerate(table() if table.__name__ in names or not names else ()):
             if index == 0:
                 print("\n| " + " | ".join(row) + " |\n|---|" + "---:|" * (len(row) - 1))

@@ -2,7 +2,7 @@
 
 from reportgen.rendering.findings.telling import Placeholders, further_values
 from reportgen.rendering.text.causes import causes, how_inputs_moved, how_it_moved, moved_inputs, what_moved
-from reportgen.rendering.text.nightly import fallen_values
+from reportgen.rendering.text.nightly import fallen_name, fallen_values
 from reportgen.rendering.text.subject import Subject
 from reportgen.result.evidence.history import (
     Degraded,
@@ -22,14 +22,15 @@ def _(found: Degraded, subject: Subject, model: ModelResult) -> Placeholders:
     value, usual = fallen_values(subject, model, found)
     numbers = say(
         "finding.degraded.pooled" if found.pooled > 1 else "finding.degraded.numbers",
-        metric=say.metric_inline(found.metric),
+        metric=fallen_name(subject, found),
         value=value,
         usual=usual,
         pooled=found.pooled,
         n=found.runs,
     )
     since = say.date(found.rows_since or found.since)
-    return {"since": since, "what": say.sentences(numbers, *causes(subject, model, found))}
+    paired = say("finding.degraded.paired", unit=subject.unit) if found.paired else ""
+    return {"since": since, "what": say.sentences(numbers, paired, *causes(subject, model, found))}
 
 
 @further_values.register
@@ -65,7 +66,8 @@ def _(found: InputShift, subject: Subject, model: ModelResult) -> Placeholders:
 @further_values.register
 def _(found: MissingData, subject: Subject, model: ModelResult) -> Placeholders:
     dates = subject.say.listed((subject.say.date(date, "day") for date in found.dates), 3)
-    return {"variant": f"{found.lacking}_", "dates": dates}
+    counted = {} if found.rows is None else {"rows": subject.rows(found.rows)}
+    return {"variant": f"{found.lacking}_", "dates": dates, **counted}
 
 
 @further_values.register

@@ -7,9 +7,9 @@ from reportgen.plots.panel import HEIGHT
 from reportgen.rendering.blocks import Block, Cell, Figure, Prose, Table, cells, paired
 from reportgen.rendering.sections.charts import timeline
 from reportgen.rendering.text.causes import how_it_moved, slice_named
-from reportgen.rendering.text.nightly import fallen_values, history_of, release_changes
+from reportgen.rendering.text.nightly import fallen_name, fallen_values, history_of, release_changes
 from reportgen.rendering.text.subject import Subject
-from reportgen.result.evidence.history import Degraded, InputShift, NotComparable, ShiftEvidence
+from reportgen.result.evidence.history import Degraded, InputShift, MissingData, NotComparable, ShiftEvidence
 from reportgen.result.nightly import Period, Trend
 from reportgen.result.report import ModelResult
 
@@ -33,7 +33,8 @@ def decline(subject: Subject) -> Figure | None:
         if found := subject.finding(Degraded, model):
             say, (value, usual) = subject.say, fallen_values(subject, model, found)
             key = "trend.pooled_decline" if found.pooled > 1 else "trend.decline"
-            title = say(key, metric=say.metric(found.metric), value=value, usual=usual, n=found.pooled)
+            metric = fallen_name(subject, found, inline=False)
+            title = say(key, metric=metric, value=value, usual=usual, n=found.pooled)
             return Figure(
                 subject.of_model(model, title), *_chart(subject, found.metric, [model], HEIGHT, found.usual)
             )
@@ -146,6 +147,9 @@ def _remedies(subject: Subject, found: Trend) -> list[str]:
     told = [say("trend.not_comparable", n=found.not_comparable)] if found.not_comparable else []
     if change := subject.finding(NotComparable):
         told.append(say("trend.accept_change", date=change.since.isoformat()))
+    missing = [each for _, each in subject.evidence if isinstance(each, MissingData)]
+    if short := [each.dates[0] for each in missing if each.lacking == "rows"]:
+        told.append(say("trend.accept_change", date=max(short).isoformat()))
     if starts := [
         each.rows_since or each.since for _, each in subject.evidence if isinstance(each, Degraded)
     ]:

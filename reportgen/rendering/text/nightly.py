@@ -29,13 +29,26 @@ def history_of(subject: Subject, model: ModelResult, name: str) -> list[DatedMet
         )
         for point in (result.trend.points if result.trend else [])
     ]
-    tonight = (
-        Metric(value=found.value) if found and found.metric == name == UNSCORED else model.metrics.get(name)
-    )
+    tonight = _fallen_metric(model, found) if found and found.metric == name else model.metrics.get(name)
     runs.append(((result.period or Period.of(result.date)).last, tonight, found is not None))
     return [
         DatedMetric(date, metric, bad) for date, metric, bad in runs if metric and metric.value is not None
     ]
+
+
+def _fallen_metric(model: ModelResult, found: Degraded) -> Metric:
+    """Tonight's."""
+    if found.metric == UNSCORED:
+        return Metric(value=found.value)
+    owner = next((each for each in model.per_class if each.label == found.label), None)
+    return (owner or model).metrics[found.metric]
+
+
+def fallen_name(subject: Subject, found: Degraded, *, inline: bool = True) -> str:
+    """The metric, and the class if it is one's."""
+    say = subject.say
+    name = say.metric_inline(found.metric) if inline else say.metric(found.metric)
+    return name if found.label is None else say("trend.of_class", metric=name, kind=subject.kind(found.label))
 
 
 def fallen_values(subject: Subject, model: ModelResult, found: Degraded) -> tuple[str, str]:
@@ -43,7 +56,7 @@ def fallen_values(subject: Subject, model: ModelResult, found: Degraded) -> tupl
     say = subject.say
     if found.metric == UNSCORED:
         return say.numbers.share(found.value), say.numbers.share(found.usual)
-    tonight = model.metrics[found.metric]
+    tonight = _fallen_metric(model, found)
     pair = [tonight.model_copy(update={"value": value}) for value in (found.value, found.usual)]
     value, usual = say.show_all(found.metric, pair)
     return value.value, usual.value
@@ -57,7 +70,7 @@ def decline_headline(subject: Subject, model: ModelResult, who: str) -> str:
     variant = (
         "_unscored" if found.metric == UNSCORED else "_dead" if found.dead else "_pooled" * (found.pooled > 1)
     )
-    metric = subject.say.metric_inline(found.metric)
+    metric = fallen_name(subject, found)
     return subject.say(
         f"verdict.degraded{variant}",
         who=who,

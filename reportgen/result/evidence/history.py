@@ -53,6 +53,10 @@ class Degraded(Evidence):
     dead: bool = False
     """It does no better than having no model."""
     account: Account | None = None
+    label: str | None = None
+    """The class whose metric it is, if the fall lies in one."""
+    paired: bool = False
+    """The fall is clear only because the runs have the same rows."""
 
     def explains(self, other: Evidence, model: "ModelResult") -> bool:
         """What moved in the same rows is told as its likely cause."""
@@ -112,10 +116,12 @@ class StaleData(Evidence):
 
 
 class MissingData(Evidence):
-    lacking: Literal["truth", "predictions", "tonight", "first_truth", "some_dates"]
+    lacking: Literal["truth", "predictions", "tonight", "first_truth", "some_dates", "rows"]
     """The truth or the predictions of the dates to judge; tonight's predictions; the truth of an evaluation
-    that has never had any; some earlier dates of a window."""
+    that has never had any; some earlier dates of a window; most of the usual rows."""
     dates: list[datetime.date]
+    rows: int | None = None
+    usual_rows: int | None = None
 
     def graded(self) -> Severity:
         return self.severity if self.lacking in ("first_truth", "some_dates") else "critical"

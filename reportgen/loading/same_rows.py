@@ -1,0 +1,30 @@
+"""Finding what a row is known by from night to night, so that nights on the same rows can be paired."""
+
+from contextlib import suppress
+from functools import partial
+
+from reportgen.config import Options
+from reportgen.errors import InputError
+from reportgen.loading.features import FeatureRows, named_like_an_id
+from reportgen.loading.names import matches
+from reportgen.result.profile import SignedMeans
+from reportgen.tallies.pairing import MOST_ROWS, tally_pairing
+
+_MOST_GUESSED_IDS = 3
+
+
+def signed_means(rows: FeatureRows, options: Options) -> dict[str, SignedMeans]:
+    """By model. The key is the cluster, the id, or a column that is named like one and is one."""
+    if rows.dataset.lines > MOST_ROWS or options.time:  # a forecast's ranges rest on blocks of time
+        return {}
+    tally = partial(tally_pairing, rows.plan)
+    if "cluster" in rows.plan.columns:
+        return rows.bare.fold(tally).signed_means(clustered=True)
+    header = rows.dataset.input.engine.tables[0].header
+    named = [header[at] for at in matches(options.id, header)] if options.id else []
+    for name in named or list(filter(named_like_an_id, header))[:_MOST_GUESSED_IDS]:
+        keyed = rows.bare.clustered_by(name)
+        with suppress(InputError):  # a column of lists is no id
+            if keyed.cluster and (means := keyed.fold(tally).signed_means(clustered=False)):
+                return means
+    return {}
