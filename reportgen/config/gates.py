@@ -16,7 +16,7 @@ OPERATORS = {
     "==": operator.eq,
 }
 _NUMBER = r"[+-]?(?:[1-9]\d{0,2}(?:[,_]\d{3})+(?:\.\d*)?|\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?"
-_LIMIT = re.compile(rf"([^<>=≤≥]+?)\s*({'|'.join(OPERATORS)})\s*({_NUMBER})\s*(%?)")
+_LIMIT = re.compile(rf"([^<>=≤≥]+?|.+\.[A-Za-z_]\w*)\s*({'|'.join(OPERATORS)})\s*({_NUMBER})\s*(%?)")
 _ABSENCE = re.compile(r"no\s+(.+)", re.IGNORECASE)
 ENDS = ("low", "high")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 
 from reportgen.config import Options
 from reportgen.config.declaration import flag
-from reportgen.errors import InputError
+from reportgen.errors import InputError, named
 
 _KEY = re.compile(r"""\s*["']?([\w-]+)["']?\s*[=.]""")
 _TABLE = re.compile(r"\s*\[\[?\s*evaluation\s*\]")
@@ -37,7 +37,8 @@ class ConfigLocation:
             yield
         except InputError as error:
             keys = {flag(field.name): field.name for field in fields(Options)}
-            message = re.sub(r"(?<![\w'])--[a-z-]+", lambda match: keys.get(match[0], match[0]), str(error))
+            message = re.sub(r"(?<![\w'])--[a-z-]+", lambda match: keys.get(match[0], match[0]), error.marked)
             line = next((f", line {self.lines[name]}" for name in error.options if name in self.lines), "")
-            evaluation = "" if self.evaluation is None else f", evaluation {self.evaluation!r}"
+            which = named(self.evaluation) if isinstance(self.evaluation, str) else repr(self.evaluation)
+            evaluation = "" if self.evaluation is None else f", evaluation {which}"
             raise InputError(f"{self.file}{line}{evaluation}: {message}", *error.options) from None

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from typing import Any
 
 from reportgen.config import Options
@@ -47,7 +48,8 @@ def evaluate_data(
             numbers |= describe_fairness(sample, protected, numbers)
         numbers |= _beyond_the_sample(rows, sample, numbers["models"], options)
         if options.features:
-            numbers |= segment_fields(with_features, sample, numbers["models"], numbers["repeats"], options)
+            searched = replace(with_features, dataset=rows)
+            numbers |= segment_fields(searched, sample, numbers["models"], numbers["repeats"], options)
         if watch:
             watch(with_features)
         source = rows.source

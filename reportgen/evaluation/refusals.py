@@ -2,7 +2,7 @@
 
 from reportgen.config import Options
 from reportgen.config.declaration import flag
-from reportgen.errors import InputError, suggestion
+from reportgen.errors import InputError, named, suggestion
 from reportgen.metrics.analyses.objectives import GOAL_NAMES
 from reportgen.tallies.rows import Plan
 
@@ -31,7 +31,9 @@ def refuse_impossible(plan: Plan, options: Options) -> None:
             )
     deciding = [m.name for m in plan.task.metrics if m.better != "zero" and m.name != "max_error"]
     if options.decide_on and options.decide_on not in deciding:
-        message = f"--decide-on cannot be {options.decide_on!r}. {suggestion(options.decide_on, deciding)}"
+        message = (
+            f"--decide-on cannot be {named(options.decide_on)}. {suggestion(options.decide_on, deciding)}"
+        )
         raise InputError(message, "decide_on")
     if options.decide_on == "cost" and options.cost_fp is None:
         raise InputError("--decide-on cost needs --cost-fp and --cost-fn.", "decide_on", "cost_fp", "cost_fn")

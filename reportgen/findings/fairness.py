@@ -20,7 +20,9 @@ def disparity(model: ModelResult, result: Result) -> Judgement:
     if not any(grouping.others for grouping in groupings):
         return Skipped("one_group")
     found = [each for grouping in groupings for each in _disparities(grouping, groupings)]
-    unseen = any(not g.others or any(group.unclear for group in g.others) for g in groupings)
+    unseen = any(
+        not g.others or g.rows_left_out or any(group.unclear for group in g.others) for g in groupings
+    )
     return found or (TOO_LITTLE if unseen else Passed())
 
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from reportgen import findings
 from reportgen.config.gates import ENDS, OPERATORS, Absence, GateCondition, Improvement, Limit, read_gate
 from reportgen.config.models import TaskName
-from reportgen.errors import InputError, suggestion
+from reportgen.errors import InputError, named, suggestion
 from reportgen.findings import history
 from reportgen.findings.rule import TOO_LITTLE
 from reportgen.result.gates import Gate, GateCheck
@@ -53,7 +53,7 @@ def _checked(condition: GateCondition, task: TaskName | None, remembered: bool) 
     _known(condition.text, "finding", condition.code, [*(r.code for r in findings.RULES), *_HISTORY_CODES])
     if condition.code in _HISTORY_CODES and not remembered:
         raise InputError(
-            f"The gate {condition.text!r} needs earlier runs, which only 'reportgen run' keeps.", "gate"
+            f"The gate {named(condition.text)} needs earlier runs, which only 'reportgen run' keeps.", "gate"
         )
     return condition
 
@@ -69,7 +69,7 @@ def _check_limit(limit: Limit, task: TaskName | None) -> None:
         _check_bounds(text, metric, limit.number, *declared[metric].bounds)
     elif limit.model or limit.percent or limit.end != "value":
         raise InputError(
-            f"The gate {text!r} counts rows, which all models share. Write '{metric}>=1000'.", "gate"
+            f"The gate {named(text)} counts rows, which all models share. Write '{metric}>=1000'.", "gate"
         )
 
 
@@ -78,25 +78,27 @@ def _check_bounds(text: str, metric: str, number: float, lowest: float, highest:
     if not lowest <= number <= highest:
         bound = f"at least {lowest:g}" if number < lowest else f"at most {highest:g}"
         hint = f" For a percentage write {number:g}%." if highest == 1 < number <= 100 else ""
-        raise InputError(f"The gate {text!r} is out of range: {metric} is {bound}.{hint}", "gate")
+        raise InputError(f"The gate {named(text)} is out of range: {metric} is {bound}.{hint}", "gate")
 
 
 def _known(text: str, kind: str, name: str, names: Collection[str]) -> None:
     if name not in names:
-        raise InputError(f"In the gate {text!r}, {name!r} is no {kind}. {suggestion(name, names)}", "gate")
+        raise InputError(
+            f"In the gate {named(text)}, {named(name)} is no {kind}. {suggestion(name, names)}", "gate"
+        )
 
 
 def _models(condition: GateCondition, result: Result) -> list[ModelResult]:
     if condition.model is None:
         return result.models
     wanted = unicodedata.normalize("NFC", condition.model)
-    named = [model for model in result.models if unicodedata.normalize("NFC", model.name) == wanted]
-    if not named:
+    found = [model for model in result.models if unicodedata.normalize("NFC", model.name) == wanted]
+    if not found:
         nearest = suggestion(condition.model, (model.name for model in result.models))
         raise InputError(
-            f"In the gate {condition.text!r}, {condition.model!r} is no model. {nearest}", "gate"
+            f"In the gate {named(condition.text)}, {named(condition.model)} is no model. {nearest}", "gate"
         )
-    return named
+    return found
 
 
 def _limit_checks(limit: Limit, result: Result) -> list[GateCheck]:
@@ -105,7 +107,7 @@ def _limit_checks(limit: Limit, result: Result) -> list[GateCheck]:
     _known(limit.text, f"{result.task} metric", limit.metric, TASKS[result.task].declared)
     for appendix, metrics in TASKS[result.task].appendices.items():
         if appendix not in result.appendices and limit.metric in (m.name for m in metrics):
-            raise InputError(f"The gate {limit.text!r} needs --appendix {appendix}.", "gate", "appendix")
+            raise InputError(f"The gate {named(limit.text)} needs --appendix {appendix}.", "gate", "appendix")
     return [
         _compared(limit, model.name, getattr(model.metrics[limit.metric], limit.end))
         if limit.metric in model.metrics
@@ -139,8 +141,6 @@ def _improvement_checks(condition: Improvement, result: Result) -> list[GateChec
     names = [model.name for model in _models(condition, result)]
     decisions = [decision for decision in result.decisions if decision.model in names]
     if not decisions:
-        message = (
-            f"The gate {condition.text!r} needs a model to set against the first, which is the reference."
-        )
+        message = f"The gate {named(condition.text)} needs a model to set against the first, the reference."
         raise InputError(message, "gate")
     return [GateCheck(model=d.model, value=None, passed=d.outcome == "better") for d in decisions]

@@ -14,10 +14,11 @@ from reportgen.loading.columns.inference import no_model, preview
 from reportgen.loading.columns.roles import Roles
 from reportgen.loading.doubts import examine
 from reportgen.loading.doubts.surveyed import Surveyed
-from reportgen.loading.opening import Input, changed, open_input
+from reportgen.loading.opening import Input, open_input
 from reportgen.loading.plan.cleaning import tally_chunk, tally_parsed
 from reportgen.loading.plan.provenance import describe
 from reportgen.loading.plan.recipe import Recipe, make_recipe
+from reportgen.loading.sources.changes import changed
 from reportgen.loading.sources.engines import Local, in_threads
 from reportgen.loading.sources.table import Chunk
 from reportgen.loading.survey.parsing import Parsed, Reading
@@ -41,6 +42,8 @@ class Dataset:
     """The parsed rows, if they fit in memory."""
     progress: Progress
     kinds_left_out: frozenset[LeftOut]
+    completed: Callable[[Chunk, Parsed], Parsed] | None = None
+    """Gives rows that are read again, with their positions, what was worked out for those in memory."""
 
     @property
     def plan(self) -> Plan:
@@ -75,8 +78,6 @@ class Dataset:
             for part in parts:
                 total = _add_tallies(total, part)
                 self.progress("counting", total[1], lines)
-        if self.kept is None:
-            self.input.refuse_changes()
         if total[0] is None or total[1] != lines:
             raise changed(self.input.name)
         return total[0]
@@ -100,13 +101,12 @@ def _surveyed(given: Input, options: Options, progress: Progress) -> Dataset:
             break
     else:
         raise InputError(f"{given.name} mixes labels and numbers. Say what it holds with --task.", "task")
-    given.refuse_changes()
     if survey.rows and not survey.overflowing and _lacks_columns(reading.roles, given.roles):
         raise _without_columns(given)
     try:
         recipe = make_recipe(reading, survey, options, given.name)
     except ValueFault as fault:
-        raise _located(fault, given, reading, rows) from None
+        raise located(fault, given, reading, rows) from None
     dataset = Dataset(
         given,
         recipe,
@@ -117,7 +117,10 @@ def _surveyed(given: Input, options: Options, progress: Progress) -> Dataset:
         progress,
         survey.left_out,
     )
-    found = examine(Surveyed(given, recipe, survey, options, dataset))
+    try:
+        found = examine(Surveyed(given, recipe, survey, options, dataset))
+    except ValueFault as fault:
+        raise located(fault, given, reading, rows) from None
     return replace(dataset, source=dataset.source.model_copy(update=found))
 
 
@@ -201,7 +204,9 @@ def _without_columns(given: Input) -> InputError:
     )
 
 
-def _located(fault: ValueFault, given: Input, reading: Reading, rows: int) -> InputError:
+def located(fault: ValueFault, given: Input, reading: Reading, rows: int) -> InputError:
     with closing(given.engine.map(fault.search, lambda a, b: a or b, reading.roles.names, rows)) as cells:
         cell = next(filter(None, cells), None)
-    return InputError(cell.fault(fault.complaint) if cell else f"{given.name}: {fault}", *fault.options)
+    return InputError(
+        cell.fault(fault.complaint) if cell else f"{given.name}: {fault.marked}", *fault.options
+    )

@@ -17,17 +17,19 @@ import numpy as np
 import polars as pl
 
 from reportgen.config import Options
-from reportgen.errors import InputError, suggestion
+from reportgen.errors import InputError, named, suggestion
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import encode, hashed
 from reportgen.loading.cells.dates import is_date
 from reportgen.loading.cells.numbers import read_numbers
 from reportgen.loading.columns.roles import Further
 from reportgen.loading.dataset import Dataset
+from reportgen.loading.identifiers import identifies_people, is_identifier
 from reportgen.loading.names import folded, matches, positions
 from reportgen.loading.opening import Input
 from reportgen.loading.plan.cleaning import tally_parsed
 from reportgen.loading.plan.recipe import Recipe
+from reportgen.loading.sources.changes import changed
 from reportgen.loading.sources.delimited import Delimited
 from reportgen.loading.sources.engines import Engine, Local
 from reportgen.loading.sources.joining import Joined, shown
@@ -44,6 +46,7 @@ _NAMED_LIKE_AN_ID = re.compile(r"(^|[_.:-])(id|uuid|guid)$|^(index|row|rownum|ro
 _ENOUGH_TO_TELL = 50
 """With fewer values, many distinct ones do not mean an id."""
 _LARGEST = 1e150
+_AN_ID = "(id)"
 
 
 @dataclass(frozen=True)
@@ -54,18 +57,23 @@ class FeatureColumns:
     comma: bool = False
     plain: tuple[str, ...] = ()
     """The numeric ones that start with nothing but plain numbers."""
+    unnamed: frozenset[str] = frozenset()
+    """Those that only a pattern took."""
 
     def read(self, chunk: Chunk) -> dict[str, Feature]:
-        return {name: self._column(chunk.columns[name], kind) for name, kind in self.kinds.items()}
+        return {name: self._column(name, chunk.columns[name]) for name in self.kinds}
 
-    def _column(self, column: Column, kind: FeatureKind) -> Feature:
-        if kind == "numbers":
+    def _column(self, name: str, column: Column) -> Feature:
+        if self.kinds[name] == "numbers":
             values = read_numbers(column, self.missing, self.comma or column.origin.separator == ";").values
             return np.where(huge, np.nan, values) if (huge := abs(values) > _LARGEST).any() else values
         if column.cells.dtype.is_nested():  # in a later file than the one that was looked at
             return Categories(np.zeros(len(column.cells), np.uint8), ("",))
         coded = encode(column, self.missing)
-        return Categories(coded.codes, coded.values)
+        texts = pl.Series(coded.values, dtype=pl.String)
+        if name in self.unnamed:  # the first cells need not have shown any
+            texts = texts.set(is_identifier(texts), _AN_ID)
+        return Categories(coded.codes, tuple(texts.to_list()))
 
     def engine_for(self, engine: Engine) -> Engine:
         """One that reads a text file's numeric features straight into numbers."""
@@ -91,6 +99,7 @@ def feature_columns(given: Input, options: Options, expected: Collection[str] = 
     known = list(dict.fromkeys([*filter(str.strip, first.header), *expected]))
     skipped: dict[str, SkipReason] = {}
     wanted: dict[str, None] = {}
+    asked: set[str] = set()
     for pattern in options.features:
         exact = (
             [known[at] for at in matches(pattern, known)] if pattern in known or _is_plain(pattern) else []
@@ -98,7 +107,10 @@ def feature_columns(given: Input, options: Options, expected: Collection[str] = 
         names = exact or [name for name in known if fnmatch.fnmatchcase(folded(name), folded(pattern))]
         if not names:
             remedy = suggestion(pattern, known)
-            raise InputError(f"No column of {first.name} fits --features {pattern!r}. {remedy}", "features")
+            raise InputError(
+                f"No column of {first.name} fits --features {named(pattern)}. {remedy}", "features"
+            )
+        asked.update(exact)
         # A slice may be an input too, but only by its own name.
         barred = taken - set(given.roles.slices) if exact else taken
         skipped |= {name: "other_part" for name in exact if name in barred}
@@ -107,18 +119,27 @@ def feature_columns(given: Input, options: Options, expected: Collection[str] = 
     for name in wanted:
         if (found := {len(matches(name, header)) for header in headers}) != {1}:
             skipped[name] = "absent" if 0 in found else "unreadable"
+    unnamed = [name for name in wanted if name not in asked and name not in skipped]
+    long = given.bulky(unnamed)
+    skipped |= {name: "free_text" if long[name] else "unreadable" for name in unnamed if name in long}
     missing = tuple(text.strip() for text in options.missing)
     kinds: dict[str, FeatureKind] = {}
     samples = _samples(given.engine.tables, [name for name in wanted if name not in skipped])
     for name, column in samples.items():
         match verdict := kind_of(name, column, missing):
+            case "numbers" | "categories" if name not in asked and identifies_people(
+                name, _present(column, missing)
+            ):
+                skipped[name] = "id"
             case "numbers" | "categories":
                 kinds[name] = verdict
             case _:
                 skipped[name] = verdict
     numeric = {name: samples[name].cells for name, kind in kinds.items() if kind == "numbers"}
     plain = [n for n, c in numeric.items() if c.cast(pl.Float64, strict=False).null_count() == c.null_count()]
-    return FeatureColumns(kinds, skipped, missing, options.decimal == "comma", tuple(plain))
+    return FeatureColumns(
+        kinds, skipped, missing, options.decimal == "comma", tuple(plain), frozenset(unnamed)
+    )
 
 
 def _is_plain(pattern: str) -> bool:
@@ -156,8 +177,7 @@ def kind_of(name: str, column: Column, missing: Sequence[str]) -> FeatureKind | 
         return "unreadable"
     if kind.is_temporal():
         return "date"
-    texts = as_text(column.cells).str.strip_chars().drop_nulls()
-    texts = texts.filter(~texts.is_in(["", *missing]))
+    texts = _present(column, missing)
     distinct = len(texts) >= _ENOUGH_TO_TELL and texts.n_unique() > len(texts) / 2
     if len(texts) and all(map(is_date, texts.head(10))):
         return "date"
@@ -171,6 +191,11 @@ def kind_of(name: str, column: Column, missing: Sequence[str]) -> FeatureKind | 
     if not distinct:
         return "categories"
     return "free_text" if 2 * texts.str.contains(" ", literal=True).sum() > len(texts) else "id"
+
+
+def _present(column: Column, missing: Sequence[str]) -> pl.Series:
+    texts = as_text(column.cells).str.strip_chars().drop_nulls()
+    return texts.filter(~texts.is_in(["", *missing]))
 
 
 def named_like_an_id(name: str) -> bool:
@@ -248,7 +273,7 @@ class FeatureRows:
         further = [*self.columns.kinds, *filter(None, [self.cluster])]
         names = list(dict.fromkeys([*dataset.recipe.reading.roles.names, *further]))
         work: Callable[[Chunk], tuple[T | None, int]]
-        work = partial(_tally_chunk, recipes, self.columns, self.cluster, tally)
+        work = partial(_tally_chunk, recipes, dataset.completed, self.columns, self.cluster, tally)
         rows = min(dataset.chunk_rows, rows_per_chunk(len(names)))
         total: tuple[T | None, int] = (None, 0)
         parts: Generator[tuple[T | None, int], None, None]
@@ -258,7 +283,7 @@ class FeatureRows:
                 total = _add_counted(total, part)
                 dataset.progress("reading the features", total[1], dataset.lines)
         if total[0] is None or total[1] != dataset.lines:
-            raise InputError(f"{given.name} changed while it was being read. Run again when it is complete.")
+            raise changed(given.name)
         return total[0]
 
 
@@ -273,6 +298,7 @@ def _tally_bare(tally: Callable[[FeatureBatch], T], batch: Batch) -> T:
 
 def _tally_chunk(
     recipes: Sequence[Recipe],
+    completed: Callable[[Chunk, Parsed], Parsed] | None,
     columns: FeatureColumns,
     cluster: str | None,
     tally: Callable[[FeatureBatch], T],
@@ -281,6 +307,7 @@ def _tally_chunk(
     if chunk.unpredicted:  # the model never saw these rows
         return None, chunk.height
     parsed, features = parse_with_positions(chunk, recipes[0].reading), columns.read(chunk)
+    parsed = completed(chunk, parsed) if completed else parsed
 
     def with_features(batch: Batch) -> T:
         further = dict(batch.columns)

@@ -6,6 +6,10 @@ BATCH_VALUES = 1_500_000
 PREVIEW_ROWS = 1_000
 TELLING_ROWS = 10
 """Fewer rows can look like anything, and raise no doubt about how they were read."""
+LONG_CELL_BYTES = 1_000
+"""A column whose cells are longer on average is read only if an option asks for it."""
+BULKY_BYTES = 20_000_000
+"""In less than this, as in a small Parquet file, long cells do no harm."""
 KEPT_BYTES = 300_000_000
 """Parsed rows up to this size stay in memory; more are read again for each pass."""
 
@@ -24,6 +28,8 @@ MODELS = 50
 JSON_BYTES = 200_000_000
 JSON_VALUES = 10_000_000
 """Of a JSON document, which is held whole as Python objects. JSON Lines has no such limit."""
+JSON_DEPTH = 100
+"""Lists and objects within each other, in any JSON."""
 SHEET_CELLS = 20_000_000
 """In the rectangle around a sheet's cells, all of which is held."""
 EMPTY_SHEET_CELLS = 1_000_000

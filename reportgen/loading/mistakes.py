@@ -71,7 +71,6 @@ def mistakes_csv(dataset: Dataset, features: FeatureColumns, options: Options) -
     with closing(dataset.input.engine.map(work, add_parts, names, rows)) as parts:
         for part in parts:
             worst = add_parts(worst, part)
-    dataset.input.refuse_changes()
     ours = ["model", "mistake", "file", "place"]
     ours += ["predicted"] * plan.task.has_classes + ["probability"] * _by_class(recipe)
     lines = [[*key, *row.cells] for key, own in (worst.rows.items() if worst else ()) for row in own]

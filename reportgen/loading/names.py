@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from reportgen.errors import InputError, suggestion
+from reportgen.errors import InputError, named, suggestion
 
 _OTHER_WIDTH = re.compile("[\uff00-\uffef]+")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
@@ -47,10 +47,12 @@ def matches(name: str, header: Sequence[str]) -> list[int]:
 def position(name: str, header: Sequence[str], file: str) -> int:
     found = matches(name, header)
     if not found:
-        raise InputError(f"{file} has no column {name!r}. {suggestion(name, filter(None, header))}")
+        raise InputError(f"{file} has no column {named(name)}. {suggestion(name, filter(None, header))}")
     if len(found) > 1:
         places = " and ".join(str(index + 1) for index in found)
-        raise InputError(f"{file} has a duplicate header: columns {places} are both {name!r}. Rename one.")
+        raise InputError(
+            f"{file} has a duplicate header: columns {places} are both {named(name)}. Rename one."
+        )
     return found[0]
 
 

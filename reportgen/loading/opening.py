@@ -21,6 +21,8 @@ from reportgen.loading.shaping.matrices import as_counts, is_matrix, looks_like_
 from reportgen.loading.shaping.one_hot import is_one_hot, one_hot
 from reportgen.loading.shaping.picking import Conditions, conditions_of, picked, refuse_if_none
 from reportgen.loading.shaping.sides import is_by_file, paired_models
+from reportgen.loading.sources.bulk import Bulky, any_column, bulky
+from reportgen.loading.sources.changes import unchanged
 from reportgen.loading.sources.databases import run_query
 from reportgen.loading.sources.delimited import Delimited
 from reportgen.loading.sources.engines import Engine, Local
@@ -44,6 +46,12 @@ class Input:
     is_matrix: bool = False
     opened: Sequence[tuple[File, InputTable]] = ()
     """Every file, the truth's too, with its table as it is written."""
+    written: InputTable | None = None
+    """The first table before it was shaped: --models-by holds the whole of any column that is looked at."""
+
+    def bulky(self, names: Sequence[str]) -> Bulky:
+        """Those that are too long to look at unasked, among others."""
+        return bulky(self.written, names) if self.written else {}
 
     @property
     def height(self) -> int | None:
@@ -54,15 +62,6 @@ class Input:
     def name(self) -> str:
         first, *others = (table for table in self.engine.tables if not isinstance(table, Unpredicted))
         return f"{first.name} (and {len(others):,} more)" if others else first.name
-
-    def refuse_changes(self) -> None:
-        for file, _ in self.opened:
-            if file.has_changed:
-                raise changed(file.name)
-
-
-def changed(name: str) -> InputError:
-    return InputError(f"{name} changed while it was being read. Run again when it is complete.")
 
 
 @dataclass(frozen=True)
@@ -95,12 +94,13 @@ def open_input(data: object, options: Options, cleanup: ExitStack, *, stand_in: 
         return _spark_frame(data, options)
     files, tables = _opened(data, options, cleanup)
     truth_files = find_files([options.truth_file], cleanup) if options.truth_file and not stand_in else []
+    _watch(truth_files, cleanup)
     truth = _tables(truth_files, replace(options, columns=()))
     opened = [*zip(files, tables, strict=False), *zip(truth_files, truth, strict=True)]
     if are_logs(files, tables, options) and not stand_in:
-        tables, roles, conditions = read_logs(files, tables, options)
-        logs = SparkFiles(tables) if options.engine == "spark" else Local(tables)
-        return Input(logs, roles, files, conditions=conditions, opened=opened)
+        shaped, roles, conditions = read_logs(files, tables, options)
+        logs = SparkFiles(shaped) if options.engine == "spark" else Local(shaped)
+        return Input(logs, roles, files, conditions=conditions, opened=opened, written=tables[0])
     if stand_in:
         tables = [Partition(table, {stand_in: "0"}) for table in tables]
     if is_matrix(tables[0], options) and not truth:
@@ -145,7 +145,7 @@ def open_input(data: object, options: Options, cleanup: ExitStack, *, stand_in: 
         only_theirs = {name: values for name, values in conditions.items() if name not in own}
         tables = [*_picked(joined, only_theirs), *(picked(rest, theirs) for rest in tables[len(joined) :])]
     engine = SparkFiles(tables) if options.engine == "spark" and files else Local(tables)
-    return Input(engine, roles, files, matching, conditions, opened=opened)
+    return Input(engine, roles, files, matching, conditions, opened=opened, written=unpicked[0])
 
 
 def _spark_frame(data: object, options: Options) -> Input:
@@ -175,9 +175,15 @@ def _opened(data: object, options: Options, cleanup: ExitStack) -> tuple[list[Fi
             raise InputError("--query needs one database: its URL, or an SQLite file.", "query")
         return [], [run_query(sources[0], options.query, options.as_of or datetime.date.today(), cleanup)]
     files = without_summaries(find_files(sources, cleanup))
+    _watch(files, cleanup)
     if options.engine == "spark":
         files = [_for_executors(file) for file in files]
     return files, _tables(files, options) if files else [open_frame(data)]
+
+
+def _watch(files: Sequence[File], cleanup: ExitStack) -> None:
+    local = (file for file in files if not (is_url(file.location) or file.is_delta))
+    cleanup.enter_context(unchanged({file.location: file.name for file in local}))
 
 
 def _roles(table: InputTable, truth_file: InputTable | None, options: Options) -> Roles:
@@ -206,13 +212,9 @@ def _tables(files: Sequence[File], options: Options) -> list[InputTable]:
 
 def _from_first_with_rows(tables: list[InputTable]) -> list[InputTable]:
     """The first table stands for all, and Spark's first part is often empty."""
-    names = ((table, _unique_name(table)) for table in tables[:-1])
+    names = ((table, any_column(table)) for table in tables[:-1])
     filled = (index for index, (table, name) in enumerate(names) if not name or preview(table, name))
     return tables[next(filled, len(tables) - 1) :]
-
-
-def _unique_name(table: InputTable) -> list[str]:
-    return next(([name] for name in table.header if name and table.header.count(name) == 1), [])
 
 
 def _numeric_names(roles: Roles, options: Options) -> list[str]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from reportgen.config import Options
 from reportgen.config.judging import JudgingOptions
-from reportgen.errors import InputError
+from reportgen.errors import InputError, named
 from reportgen.measuring.measurement import Measurement
 from reportgen.measuring.production import at_rate
 from reportgen.measuring.tuning import Tuned, at_thresholds, tuned, tuned_test
@@ -48,7 +48,7 @@ def contest(
     task, stated, today = sample.rows.plan.task, stated_criterion(options), judged.whole
     for model in (model for model in models if stated and stated not in model.metrics):
         raise InputError(
-            f"--decide-on {stated} needs what {model.name!r} does not give, such as scores.", "decide_on"
+            f"--decide-on {stated} needs what {named(model.name)} does not give, such as scores.", "decide_on"
         )
     if len(models) == 1:
         return []

@@ -15,6 +15,7 @@ from reportgen.metrics.analyses.fairness import MeasuredProtected, against, gap_
 from reportgen.metrics.analyses.slices import MeasuredSlice, by_column
 from reportgen.result.fairness import Grouping
 from reportgen.result.measures import implied_unit
+from reportgen.result.profile import FEWEST_ROWS
 from reportgen.tallies.rows import Batch, Indexes, Plan, Rows, SlicePlan, SliceValue
 from reportgen.tallies.views import View
 
@@ -38,9 +39,11 @@ def describe_fairness(sample: Measurement, protected: Protected, numbers: dict[s
     """The fields to add to `numbers`. With a prevalence, the groups are measured at that rate."""
     judged = sample
     if production := numbers["production"]:
-        judged = Measurement.of(at_rate(sample, production.prevalence), sample.scales)
+        judged = Measurement.of(at_rate(sample, production.prevalence), sample.scales).shown
     columns = by_column(judged.slices)
-    single = [_single(column, columns[column], chosen) for column, chosen in protected.items()]
+    single = [
+        _single(column, columns[column], chosen) for column, chosen in protected.items() if column in columns
+    ]
     sets = [
         (groups.columns, *_of_model(groups, index))
         for groups in (*single, *_crossings(judged.rows, single))
@@ -77,7 +80,10 @@ def _single(column: str, parts: list[MeasuredSlice], chosen: str | None) -> _Gro
     """Rows without a value are no group to be measured against."""
     groups: dict[tuple[str, ...], MeasuredSlice] = {(part.value.value,): part for part in parts}
     if chosen is not None and (chosen,) not in groups:
-        raise InputError(f"--reference-group: no row that is judged has {chosen!r}.", "reference_group")
+        raise InputError(
+            f"--reference-group: under {FEWEST_ROWS} of the rows that are judged have {chosen!r}.",
+            "reference_group",
+        )
     largest = max(parts, key=lambda part: (part.value.role == "value", _rows(part)))
     return _Groups((column,), groups, (largest.value.value if chosen is None else chosen,))
 
@@ -97,7 +103,9 @@ def _crossings(rows: Rows, single: Sequence[_Groups]) -> Iterator[_Groups]:
     crossed = Measurement.of(View(rows, replace(rows.plan, slices=slices), partial(_cross, tables)))
     for (first, second), own, found in zip(pairs, cells, by_column(crossed.slices).values(), strict=True):
         parts: dict[tuple[str, ...], MeasuredSlice] = {
-            own[cell]: part for part in found if (cell := int(part.value.value)) < len(own)
+            own[cell]: part
+            for part in found
+            if (cell := int(part.value.value)) < len(own) and part.may_be_shown
         }
         if not parts:
             continue

@@ -25,8 +25,8 @@ _SAFE_WEIGHTS = (1e-20, 1e20)
 # Huge values may overflow. The metrics that they touch are then reported as undefined for that reason.
 @np.errstate(over="ignore", invalid="ignore")
 def measure(rows: Rows, options: Options) -> tuple[dict[str, Any], Measurement]:
+    sample = Measurement.of(prepared(rows, options)).pooled().shown
     plan, indexes = rows.plan, range(len(rows.plan.models))
-    sample = Measurement.of(prepared(rows, options))
     truth = sample.truth(options)
     models = [sample.model(index, options, truth) for index in indexes]
     judged, production = sample, None
@@ -45,7 +45,9 @@ def measure(rows: Rows, options: Options) -> tuple[dict[str, Any], Measurement]:
         "appendices": list(dict.fromkeys(options.appendix)),
         "costs": _costs(sample.whole.models[0].spending, truth, options),
         "truth": truth,
-        "slice_columns": [SliceColumn(column=s.column, kind=s.kind, folded=s.folded) for s in plan.slices],
+        "slice_columns": [
+            SliceColumn(column=s.column, kind=s.kind, folded=s.folded) for s in sample.rows.plan.slices
+        ],
         "models": models,
         "comparisons": [*compare_models(sample.whole), *compare_in_slices(sample.slices)],
         "decisions": contest(sample, judged, [model.in_production for model in models], options),

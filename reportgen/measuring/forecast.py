@@ -10,6 +10,7 @@ from reportgen.config import Options
 from reportgen.errors import InputError
 from reportgen.measuring.measurement import Measurement
 from reportgen.result.forecast import Baseline, Course, Forecast, SeriesCounts, SeriesError, Stretch
+from reportgen.result.profile import FEWEST_ROWS
 from reportgen.statistics.means import FEWEST_PAIRS
 from reportgen.tallies.rows import Floats, Indexes
 from reportgen.tallies.timeline import Lines, Timeline, tally_courses
@@ -92,7 +93,8 @@ def _series(lines: Lines, names: tuple[str, ...]) -> SeriesCounts | None:
     if np.count_nonzero(rows) < 2:
         return None
     # A few rows, or a series that never moves, would head the list whatever the model did.
-    telling = np.flatnonzero((rows >= min(FEWEST_PAIRS, np.median(rows[rows > 0]))) & (theirs > 0))
+    fewest = np.clip(np.median(rows[rows > 0]), FEWEST_ROWS, FEWEST_PAIRS)
+    telling = np.flatnonzero((rows >= fewest) & (theirs > 0))
     worst = telling[np.argsort(-(ours[telling] / theirs[telling]).round(12), kind="stable")[:_WORST_SERIES]]
     differs = ~np.isclose(ours, theirs, rtol=1e-9, atol=0)
     return SeriesCounts(

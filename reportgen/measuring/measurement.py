@@ -1,6 +1,6 @@
 """One set of rows, tallied and described."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from statistics import median
 from typing import Self
@@ -16,6 +16,7 @@ from reportgen.tallies.parts import clipped_rows
 from reportgen.tallies.rows import Rows
 from reportgen.tallies.scales import Scales
 from reportgen.tallies.tally import Tallies, tally_batch, tally_rows
+from reportgen.tallies.views import with_pooled_slices
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,21 @@ class Measurement:
         whole, *groups = gather(rows, scales, tallies)
         assert whole is not None
         return cls(rows, scales, tallies, whole, slice_parts(rows.plan, groups))
+
+    @property
+    def shown(self) -> Self:
+        """Without the slices that are too small for any output."""
+        return replace(self, slices=[part for part in self.slices if part.may_be_shown])
+
+    def pooled(self) -> Self:
+        """Such slices join their column's rarer values, which takes one more pass."""
+        columns = self.rows.plan.slices
+        small = [
+            {p.value for p in self.slices if p.column == c.column and not p.may_be_shown} for c in columns
+        ]
+        if not any(value.role != "others" for values in small for value in values):
+            return self
+        return self.of(with_pooled_slices(self.rows, small), self.scales)
 
     def truth(self, options: JudgingOptions) -> Truth:
         plan, first = self.rows.plan, self.whole.models[0]

@@ -28,7 +28,7 @@ def describe_split(
     rows: Rows, holds_out: Callable[[str], bool], held_out: Measurement, options: Options
 ) -> Split:
     """`rows` are all the parts', sliced by them."""
-    every, task = Measurement.of(prepared(rows, options)), rows.plan.task
+    every, task = Measurement.of(prepared(rows, options)).shown, rows.plan.task
     parts = []
     for part in every.slices:
         levels = [*part.measured.models[0].estimated(task.truth_levels).values()]

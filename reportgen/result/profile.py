@@ -6,7 +6,7 @@ from typing import Literal
 from reportgen.result.measures import Record
 
 FEWEST_ROWS = 5
-"""No category of fewer rows is kept, nor the highest and lowest few numbers: they could point to a row."""
+"""No output names a group of fewer rows, nor the highest and lowest few numbers: they point to a row."""
 MOST_CATEGORIES = 100
 _CORNERS_TO_TELL = 6
 

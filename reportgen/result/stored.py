@@ -46,7 +46,7 @@ def read_result(path: Path) -> Result:
         content = json.loads(path.read_bytes())
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not a reportgen result ({RESULT_FILE}): {error}.") from None
     return result_from_dict(content, str(path))
 
@@ -55,7 +55,7 @@ def refuse_newer(path: Path) -> None:
     """Stop a result of a newer format from being replaced. A missing or broken one may be."""
     try:
         content = json.loads(path.read_bytes())
-    except (OSError, ValueError):
+    except (OSError, ValueError, RecursionError):
         return
     if isinstance(content, dict) and isinstance(content.get("format"), int):
         check_format(content["format"], FORMAT, str(path))

@@ -11,6 +11,7 @@ from reportgen.config import Options
 from reportgen.config.declaration import names_columns
 from reportgen.errors import InputError
 from reportgen.loading.columns.roles import KINDS
+from reportgen.loading.sources.frames import pandas_columns
 
 
 def with_arrays(data: Any, values: Mapping[str, Any], classes: Any) -> tuple[Any, dict[str, Any]]:
@@ -59,7 +60,7 @@ def _named(option: str, key: str | None, value: Any, classes: Any, added: dict[s
 
 
 def _by_class(probabilities: Any, classes: Any) -> dict[Any, Any]:
-    matrix = np.asarray(probabilities)
+    matrix = probabilities if np.ma.isMaskedArray(probabilities) else np.asarray(probabilities)
     if matrix.ndim != 2 or matrix.shape[1] < 2:
         raise InputError(
             f"probabilities has the shape {matrix.shape}, not a column per class. One column is a score."
@@ -75,6 +76,8 @@ def _by_class(probabilities: Any, classes: Any) -> dict[Any, Any]:
 def _columns_of(data: Any) -> dict[Any, Any]:
     if isinstance(data, pl.DataFrame):
         return data.to_dict()
+    if hasattr(data, "iloc") and hasattr(data, "columns"):
+        return dict(pandas_columns(data))
     if data is None or hasattr(data, "items"):
         return {} if data is None else dict(data.items())
     raise InputError("Arrays can be added only to a pandas or Polars frame, or a dict. Name columns instead.")

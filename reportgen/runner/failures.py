@@ -21,7 +21,7 @@ def failure_entry(outcome: Outcome, evaluation: Evaluation, config: Config) -> E
         name=evaluation.name,
         date=evaluation.date,
         run=None,
-        error=_without_folders(outcome.error or "", evaluation, config),
+        error=_without_folders(outcome.shared_error, evaluation, config),
         delivered=() if wants_message(evaluation.options, None) else None,
         delivery_error=None,
         failure=outcome.cause,

@@ -8,7 +8,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, cited, shared
 
 if TYPE_CHECKING:
     from reportgen.result.index import Failure
@@ -37,6 +37,8 @@ class Outcome:
     error: str | None = None
     """Why there is no result."""
     cause: "Failure | None" = None
+    marked_error: str | None = None
+    """The error with the marks that say which of its names may be shared."""
     delivered: tuple[str, ...] = ()
     """The addresses reached, described without their secrets."""
     delivery_error: str | None = None
@@ -44,13 +46,18 @@ class Outcome:
     @classmethod
     def failure(cls, name: str, error: BaseException) -> Self:
         if isinstance(error, InputError):
-            return cls(name, error=str(error), cause="bad_input")
+            return cls(name, error=str(error), cause="bad_input", marked_error=error.marked)
         if isinstance(error, MemoryError):
             return cls(name, error="It ran out of memory.", cause="crash")
         if os.environ.get("REPORTGEN_DEBUG"):
             traceback.print_exception(error)
-        cause = f"{type(error).__name__}: {error}"
+        cause = f"{type(error).__name__}: {cited(error)}"
         return cls(name, error=f"A bug in reportgen ({cause}). REPORTGEN_DEBUG=1 shows where.", cause="bug")
+
+    @property
+    def shared_error(self) -> str:
+        """For the history, the index and the mail."""
+        return shared(self.marked_error or self.error or "")
 
     @property
     def status(self) -> Status:

@@ -25,6 +25,7 @@ from reportgen.loading.dataset import Dataset, open_dataset
 from reportgen.loading.gathering import Giveaways, giveaways
 from reportgen.loading.names import loose
 from reportgen.loading.plan.slices import CATEGORIES, suits_bands
+from reportgen.loading.sources.bulk import known_bulky
 from reportgen.loading.sources.files import find_files, open_table
 from reportgen.loading.sources.streams import is_url
 from reportgen.loading.sources.table import Column, InputTable
@@ -155,7 +156,7 @@ def _slices(table: InputTable | None, used: Sequence[str], options: Options) -> 
         return
     known = recogniser(options)
     free = [name for name in table.header if name and name not in used and table.header.count(name) == 1]
-    free = [name for name in free if not known(loose(name))]
+    free = [name for name in free if not known(loose(name)) and name not in known_bulky(table)]
     if options.slice or not free:
         return
     try:

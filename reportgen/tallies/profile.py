@@ -40,10 +40,10 @@ class ProfileSums(Sum):
             rows if weights is None else float(weights.sum()),
             rows if weight is None or weights is None else float(weights @ weight),
             {
-                model: {part: ColumnSums.of(column, rows, weights) for part, column in parts.items()}
+                model: {part: ColumnSums.of(column, rows, weights, count) for part, column in parts.items()}
                 for model, parts in scores.items()
             },
-            {name: ColumnSums.of(column, rows, weights) for name, column in features.items()},
+            {name: ColumnSums.of(column, rows, weights, count) for name, column in features.items()},
         )
 
     def profile(self, date: datetime.date, skipped: Mapping[str, SkipReason]) -> Profile:

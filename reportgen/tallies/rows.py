@@ -1,6 +1,6 @@
 """What loading hands over: a frozen plan, and clean batches of rows to fold into tallies."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypeVar
 
@@ -36,6 +36,13 @@ class SliceValue:
     value: str
     """Unique within its column, also for the roles "missing" and "others"."""
     role: SliceRole = "value"
+
+
+def special_slice(role: SliceRole, taken: Collection[str]) -> SliceValue:
+    name = f"({role})"
+    while name in taken:
+        name = f"({name})"
+    return SliceValue(name, role)
 
 
 @dataclass(frozen=True)

@@ -53,12 +53,14 @@ class Quantiles:
 @dataclass(frozen=True)
 class Commonest:
     weights: Counter[str]
+    rows: Counter[str]
 
     def __add__(self, other: Self) -> Self:
-        both = self.weights + other.weights
-        return type(self)(
-            both if len(both) <= _MOST_NAMES else Counter(dict(both.most_common(_MOST_NAMES // 2)))
-        )
+        weights, rows = self.weights + other.weights, self.rows + other.rows
+        if len(weights) > _MOST_NAMES:
+            weights = Counter(dict(weights.most_common(_MOST_NAMES // 2)))
+            rows = Counter({name: rows[name] for name in weights})
+        return type(self)(weights, rows)
 
 
 @dataclass(frozen=True)
@@ -71,12 +73,13 @@ class ColumnSums(Sum):
     categories: Commonest | None = None
 
     @classmethod
-    def of(cls, column: Feature, rows: float, weights: Floats | None) -> Self:
+    def of(cls, column: Feature, rows: float, weights: Floats | None, count: Floats | None = None) -> Self:
         """`rows` and `weights` allow for each row's count."""
         weight = rows if weights is None else float(weights.sum())
         if isinstance(column, Categories):
             totals = column.totals(weights)
-            return cls(rows, weight, totals.pop("", 0), categories=Commonest(Counter(totals)))
+            sizes = Counter(totals if weights is count else column.totals(count))
+            return cls(rows, weight, totals.pop("", 0), categories=Commonest(Counter(totals), sizes))
         if weights is None:
             values = np.sort(column)
         else:
@@ -93,16 +96,15 @@ class ColumnSums(Sum):
         rows, weight = self.rows * (1 - missing), self.weight - self.missing
         if rows <= 2 * FEWEST_ROWS:
             return ColumnSummary(missing=round(missing, 5))
-        names = (
-            sorted(self.categories.weights.items(), key=lambda n: (-n[1], n[0])) if self.categories else []
-        )
+        common = self.categories or Commonest(Counter(), Counter())
+        names = sorted(common.weights.items(), key=lambda n: (-n[1], n[0]))
         return ColumnSummary(
             missing=round(missing, 5),
             curve=_curve(self.numbers.thinned(2 * _POINTS), rows) if self.numbers else [],
             shares={
                 name[:100]: round(own / weight, 5)
                 for name, own in names[:MOST_CATEGORIES]
-                if own / weight * rows > FEWEST_ROWS - 0.5
+                if common.rows[name] >= FEWEST_ROWS
             },
         )
 

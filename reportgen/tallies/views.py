@@ -1,6 +1,6 @@
 """The same rows seen otherwise: with their costs, at another rate, or with a further column."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.config.declaration import flag
-from reportgen.errors import InputError
-from reportgen.tallies.rows import Batch, Floats, Plan, Rows, T
+from reportgen.errors import InputError, named
+from reportgen.tallies.rows import Batch, Floats, Indexes, Plan, Rows, SliceValue, T, special_slice
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,24 @@ def _add_column(role: str, values: Callable[[Batch], NDArray[Any]], batch: Batch
 
 def unsliced(rows: Rows) -> View:
     return View(rows, replace(rows.plan, slices=()), partial(replace, slices=()))
+
+
+def with_pooled_slices(rows: Rows, rare: Sequence[Collection[SliceValue]]) -> View:
+    """In each column, these values join the slice of the others."""
+    columns, tables = [], []
+    for column, own in zip(rows.plan.slices, rare, strict=True):
+        kept = [value for value in column.values if value.role != "others" and value not in own]
+        others = special_slice("others", [value.value for value in kept])
+        folded = column.folded + sum(value.role != "others" for value in own)
+        columns.append(replace(column, values=(*kept, others), folded=folded))
+        tables.append(
+            np.array([kept.index(value) if value in kept else len(kept) for value in column.values])
+        )
+    return View(rows, replace(rows.plan, slices=tuple(columns)), partial(_pool, tables))
+
+
+def _pool(tables: Sequence[Indexes], batch: Batch) -> Batch:
+    return replace(batch, slices=tuple(table[own] for table, own in zip(tables, batch.slices, strict=True)))
 
 
 def reweighted(rows: Rows, factors: Floats) -> View:
@@ -74,6 +92,7 @@ def _prices(alarm: float | str, miss: float | str, batch: Batch) -> Floats:
             ("cost_fn", miss, "positive") if positive[row] else ("cost_fp", alarm, "negative")
         )
         raise InputError(
-            f"{flag(option)} {column!r} is empty for a {kind} row. Fill it in, with 0 if free.", option
+            f"{flag(option)} {named(str(column))} is empty for a {kind} row. Fill it in, with 0 if free.",
+            option,
         )
     return prices.astype(np.float64)

@@ -211,7 +211,7 @@ FAULTS = {
     "an outlier detector": ("refusal", changed(partial(labels, number=2), "y_pred", lambda y, _: 1 - 2 * y)),
     "-100 in the truth": ("marker", marked(labels, "y_true", -100, 0.2)),
     "-1 among the predicted labels": ("marker", marked(labels, "y_pred", -1, 0.01)),
-    "a word among class codes": ("odd_label", marked(labels, "y_true", "about 2", 0)),
+    "a word among class codes": ("refusal", marked(labels, "y_true", "about 2", 0)),
     "-999 among prices": ("marker", marked(partial(quantity, level=5), "y_true", -999, 0.02)),
     "one -1 among probabilities": ("refusal", marked(binary, "y_score", -1, 0)),
     "confidence beside a label": ("confidence", confident),

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, named
 from reportgen.loading.cells.printed import one_hot_codes, single_items, unwrapped
 from reportgen.loading.names import tidy
 from reportgen.loading.sources.table import Column, Selection, as_text
@@ -56,7 +56,7 @@ def encode(column: Column, missing: Sequence[str] = (), dates: bool = False) -> 
     cells = one_hot_codes(single_items(column.cells))
     if cells.dtype.is_nested():
         raise InputError(
-            f"{column.origin.file}: the column {cells.name!r} holds lists, not single values. "
+            f"{column.origin.file}: the column {named(cells.name)} holds lists, not single values. "
             "A list of class probabilities is named with --probabilities.",
             "probabilities",
         )
@@ -112,7 +112,7 @@ def hashed(column: Column) -> Hashes:
     """A number for each id, the same in any letter case and for 7, 7.0 and "7". It is 0 for an empty cell."""
     cells = column.cells
     if cells.dtype.is_nested():
-        raise InputError(f"{column.origin.file}: the column {cells.name!r} holds lists, not ids.")
+        raise InputError(f"{column.origin.file}: the column {named(cells.name)} holds lists, not ids.")
     text = as_text(cells)
     if not cells.dtype.is_integer() and text.str.contains(r"[^0-9]").any():
         text = text.str.strip_chars().str.strip_suffix(".0").str.to_lowercase()

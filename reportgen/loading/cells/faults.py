@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, named
 from reportgen.loading.cells.coding import encode
 from reportgen.loading.sources.joining import shown
 from reportgen.loading.sources.table import Chunk, SourceCell
@@ -12,7 +12,7 @@ class ValueFault(InputError):
     """Noting the first line of every value would slow every run, so it is looked up only for this error."""
 
     def __init__(self, column: str, value: str, complaint: str, *options: str) -> None:
-        super().__init__(f"Column {shown(column)!r}: {value!r} {complaint}", *options)
+        super().__init__(f"Column {named(shown(column))}: {value!r} {complaint}", *options)
         self.complaint = complaint
         self.search = partial(_first_cell, column, value)
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, named
 from reportgen.loading import limits
 from reportgen.loading.cells import printed
 from reportgen.loading.cells.coding import encode
 from reportgen.loading.cells.numbers import NOT_AVAILABLE, read_numbers, widened
+from reportgen.loading.sources.nesting import too_deep
 from reportgen.loading.sources.table import Column, Selection
 from reportgen.tallies.rows import Floats
 
@@ -74,6 +75,9 @@ def _decoded(column: Column) -> pl.Series:
         items = text.str.extract_all(r'[^\s,;\[\]"]+')
         return items.set(text.is_null(), None) if items.null_count() < text.null_count() else items
     text = text.zip_with(text.str.contains('"', literal=True).fill_null(True), text.str.replace_all("'", '"'))
+    lines = text.fill_null("").str.replace_all("\n", " ", literal=True).str.join("\n").item()
+    if (row := too_deep(lines.encode())) is not None:
+        raise InputError(column.cell(row).fault(f"is nested too deeply; the limit is {limits.JSON_DEPTH}."))
     try:
         return text.str.json_decode(infer_schema_length=None)
     except pl.exceptions.PolarsError:
@@ -104,7 +108,9 @@ def _by_index(rows: int, classes: int, name: str) -> Shares:
 
 def _check_classes(classes: int, name: str) -> None:
     if classes > limits.CLASSES:
-        raise InputError(f"The column {name!r} has {classes:,} classes; the limit is {limits.CLASSES:,}.")
+        raise InputError(
+            f"The column {named(name)} has {classes:,} classes; the limit is {limits.CLASSES:,}."
+        )
 
 
 def _from_lists(cells: pl.Series, column: Column) -> Shares:

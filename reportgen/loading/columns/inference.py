@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.config import Options
 from reportgen.config.declaration import flag
 from reportgen.config.reading import ReadingOptions
-from reportgen.errors import InputError, listed
+from reportgen.errors import InputError, listed, named
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import encode
 from reportgen.loading.cells.numbers import read_numbers
@@ -40,6 +40,7 @@ from reportgen.loading.columns.roles import (
     own_name,
 )
 from reportgen.loading.names import folded, loose, matches
+from reportgen.loading.sources.bulk import known_bulky
 from reportgen.loading.sources.joining import in_truth_file, shown
 from reportgen.loading.sources.table import Column, InputTable
 
@@ -64,7 +65,7 @@ def assign_roles(table: InputTable, truth_file: InputTable | None, options: Opti
     outputs = [name for each in speakers for name in (each.score, each.prediction) if name]
     truth = _truth(table, truth_file, layout, [*taken, *outputs], options)
     if truth in outputs:
-        raise InputError(f"The column {truth!r} cannot be both the truth and what the model said.")
+        raise InputError(f"The column {named(truth)} cannot be both the truth and what the model said.")
     roles = Roles(
         truth, named_models(options, table, [*taken, truth, *slices]), count, weight, slices, further, split
     )
@@ -179,7 +180,7 @@ def _truth(
         name = _only(found, "truth", "the truth", home.name) or ""
         if not name and (marked := _one_hot_pattern(free)):
             raise InputError(
-                f"{home.name} seems to have a one-hot truth. Name it with --truth {marked!r}.", "truth"
+                f"{home.name} seems to have a one-hot truth. Name it with --truth {named(marked)}.", "truth"
             )
         if not name:
             tool = f"This is {layout.tool}'s layout, but no" if layout and layout.prediction else "No"
@@ -201,7 +202,7 @@ def _one_hot_pattern(header: Sequence[str]) -> str | None:
 def _only(found: Sequence[str], option: str, part: str, file: str) -> str | None:
     if len(set(found)) > 1:
         raise InputError(
-            f"{file}: {part} could be any of {listed(found)}. Choose with {flag(option)}.", option
+            f"{file}: {part} could be any of {named(*found)}. Choose with {flag(option)}.", option
         )
     return found[0] if found else None
 
@@ -252,8 +253,11 @@ def _by_pattern(patterns: Sequence[str], table: InputTable, free: Sequence[str])
 
     Those whose first rows sum to 1 are taken as they are; otherwise only those of known labels.
     """
+    long = known_bulky(table)
     for pattern in patterns:
-        columns = class_columns(pattern, [name for name in free if loose(name) not in SCORES])
+        columns = class_columns(
+            pattern, [name for name in free if loose(name) not in SCORES and name not in long]
+        )
         cells = (
             preview(table, [name for _, name in columns if table.header.count(name) == 1]) if columns else {}
         )

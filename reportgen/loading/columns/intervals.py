@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reportgen.errors import InputError, listed, suggestion
+from reportgen.errors import InputError, listed, named, suggestion
 from reportgen.loading.columns.roles import Roles, own_name
 from reportgen.loading.sources.table import InputTable
 
@@ -17,17 +17,19 @@ def with_intervals(roles: Roles, given: Sequence[str], table: InputTable) -> Rol
         name, _, columns = text.rpartition("=")
         ends = [end.strip() for end in columns.split(",")]
         if len(ends) != 2 or not all(ends) or ends[0] == ends[1]:
-            raise InputError(f"--interval cannot be {text!r}. Give two columns, as 'LOW,HIGH'.", "interval")
+            raise InputError(
+                f"--interval cannot be {named(text)}. Give two columns, as 'LOW,HIGH'.", "interval"
+            )
         if not name and len(models) > 1:
             raise InputError(
-                f"--interval {text!r} could belong to any of {listed([*models])}. Write NAME={text}.",
+                f"--interval {named(text)} could belong to any of {listed([*models])}. Write NAME={text}.",
                 "interval",
             )
-        named = (m for m in models.values() if not name or name.strip() in (m.name, m.prediction))
-        if (model := next(named, None)) is None:
-            raise InputError(f"--interval: {name!r} is no model. {suggestion(name, models)}", "interval")
+        meant = (m for m in models.values() if not name or name.strip() in (m.name, m.prediction))
+        if (model := next(meant, None)) is None:
+            raise InputError(f"--interval: {named(name)} is no model. {suggestion(name, models)}", "interval")
         if model.low:
-            raise InputError(f"--interval is given twice for the model {model.name!r}.", "interval")
+            raise InputError(f"--interval is given twice for the model {named(model.name)}.", "interval")
         low, high = (own_name(end, table) for end in ends)
         models[model.name] = replace(model, low=low, high=high)
     return replace(roles, models=tuple(models.values()))

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from typing import Any, Literal
 
 from reportgen.config import Options
 from reportgen.config.declaration import flag
-from reportgen.errors import InputError, listed
+from reportgen.errors import InputError, listed, named
 from reportgen.loading.columns.layouts import KNOWN_NAMES, class_columns
 from reportgen.loading.names import loose, matches, position
 from reportgen.loading.sources.headers import Recognise
@@ -123,10 +124,8 @@ class Roles:
 
 def recogniser(options: Options) -> Recognise:
     """What helps to find a header: the conventional names, and those that the options use."""
-    outputs = [
-        part for kind in KINDS for text in getattr(options, kind) for part in (text, text.partition("=")[2])
-    ]
-    named = (
+    outputs = [column for kind in KINDS for text in getattr(options, kind) for _, column in _splits(text)]
+    given = (
         options.truth,
         options.id,
         options.count,
@@ -141,7 +140,7 @@ def recogniser(options: Options) -> Recognise:
         *options.sliced,
         *outputs,
     )
-    return (KNOWN_NAMES | {loose(name) for name in named if name}).__contains__
+    return (KNOWN_NAMES | {loose(name) for name in given if name}).__contains__
 
 
 def own_name(name: str, table: InputTable) -> str:
@@ -176,7 +175,8 @@ def named_models(options: Options, table: InputTable, taken: Sequence[str]) -> t
         name = name or _without_placeholder(shared if lone else text)
         if kind in parts.setdefault(name, {}):
             raise InputError(
-                f"{flag(kind)} is given twice for the model {name!r}. Name each model, as in NAME=COL.", kind
+                f"{flag(kind)} is given twice for the model {named(name)}. Name each model, as in NAME=COL.",
+                kind,
             )
         parts[name][kind] = text
     used = {*taken, *(text for _, kind, text in given if kind != "probabilities")}
@@ -196,12 +196,22 @@ def named_models(options: Options, table: InputTable, taken: Sequence[str]) -> t
 def _given(options: Options, table: InputTable) -> Iterator[tuple[str | None, Kind, str]]:
     for kind in KINDS:
         for text in getattr(options, kind):
-            name, equals, column = text.partition("=")
-            ends_in_class = kind == "probabilities" and not column.replace(BARE, "")
-            if not equals or text in table.header or (ends_in_class and class_columns(text, table.header)):
-                name, column = "", text
+            name, column = max(_splits(text), key=partial(_how_well_found, table.header))
             is_pattern = kind == "probabilities" and BARE in column
             yield name.strip() or None, kind, column.strip() if is_pattern else own_name(column, table)
+
+
+def _splits(text: str) -> list[tuple[str, str]]:
+    """Each way to read it as [NAME=]COL, since both may hold an equals sign, as in C=0.1=p."""
+    return [("", text), *((text[:at], text[at + 1 :]) for at, sign in enumerate(text) if sign == "=")]
+
+
+def _how_well_found(header: Sequence[str], split: tuple[str, str]) -> tuple[bool, bool, int]:
+    """The longest that is a column as written, else loosely. Of none, the last, for the error to name."""
+    name, column = split
+    exact = bool(class_columns(column.strip(), header)) if BARE in column else column.strip() in header
+    found = exact or bool(name and matches(column, header))
+    return exact, found, len(column) if found else len(name)
 
 
 def _without_placeholder(text: str) -> str:
@@ -222,7 +232,8 @@ def _probabilities(
     columns = class_columns(pattern, [name for name in free if name not in narrower])
     if not columns:
         raise InputError(
-            f"No column of {table.name} fits --probabilities {pattern!r}. It has {listed(table.header, 12)}.",
+            f"No column of {table.name} fits --probabilities {named(pattern)}. "
+            f"It has {listed(table.header, 12)}.",
             "probabilities",
         )
     return Probabilities(pattern, columns, known_only=pattern == BARE)

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from reportgen.loading import limits
+from reportgen.loading.cells.faults import ValueFault
 from reportgen.loading.cells.labels import in_order, whole_number
 from reportgen.loading.doubts.surveyed import Surveyed
 from reportgen.loading.plan.classes import PLACEHOLDER
@@ -79,12 +80,12 @@ def _is_marker(label: str, true: set[str], answered: set[str]) -> bool:
     return all(0 <= code < (int(label) / 2 if int(label) > 0 else np.inf) for code in codes)
 
 
-def odd_label(data: Surveyed) -> Iterator[Doubt]:
-    """A word in a cell or two of a column of codes, which would weigh as a whole class in a macro mean."""
+def odd_label(data: Surveyed) -> list[Doubt]:
+    """A word in a cell or two of a column of codes. It may be anyone's name, which a report would print."""
     labels = data.recipe.plan.labels
     words = [label for label in labels if whole_number(label) is None]
     if len(words) != 1 or len(labels) < 3 or words[0] in data.recipe.class_names:
-        return
+        return []
     (word,), totals = words, data.survey.labels
     columns = [name for name in totals if word in data.labels(name)]
     rows = sum(totals[name].get(word, 0) for name in columns)
@@ -93,4 +94,6 @@ def odd_label(data: Surveyed) -> Iterator[Doubt]:
     rows_per_stray = limits.TELLING_ROWS if len(labels) == 3 else 100
     rare = len(columns) == 1 and rows <= min(2, data.survey.rows / rows_per_stray)
     if rare and not has_column and not _is_marker(word, set(labels), set(labels)):
-        yield data.doubt("odd_label", "missing", columns[0], value=word)
+        remedy = "Correct it, add it with --missing or, if it is a class, give it a name with --class-names."
+        raise ValueFault(columns[0], word, f"is unlike the other labels. {remedy}", "missing", "class_names")
+    return []

@@ -25,6 +25,7 @@ from reportgen.loading.sources.table import Column, Origin, as_text
 from reportgen.result.source import Doubt
 
 _SEARCHED_ROWS = 2_000_000
+_LONGEST_CELL = 100
 _LONGEST_SUMMARY = 20_000
 _LONGEST_UNNAMED_SUMMARY = 2_000
 _COUNT = re.compile(
@@ -43,10 +44,19 @@ def _texts(data: Surveyed, names: Sequence[str], most: int) -> pl.DataFrame:
     with suppress(InputError):  # an unused column need not be in every file, or readable
         for chunk in (c for table in tables for c in table.chunks(names, min(most, limits.BATCH_ROWS))):
             single = (name for name in names if not chunk.columns[name].cells.dtype.is_nested())
-            frames.append(pl.DataFrame({name: as_text(chunk.columns[name].cells) for name in single}))
+            frames.append(
+                pl.DataFrame({name: _abridged(as_text(chunk.columns[name].cells)) for name in single})
+            )
             if (rows := rows + chunk.height) >= most:
                 break
     return pl.concat(frames, how="diagonal") if frames else pl.DataFrame()
+
+
+def _abridged(cells: pl.Series) -> pl.Series:
+    """A long cell becomes its hash, which tells it from the others as well."""
+    long = (cells.str.len_bytes() > _LONGEST_CELL).fill_null(False)
+    # Adding text makes a copy, without which the long cells' memory would stay in use.
+    return ("#" + cells.hash().cast(pl.String)).zip_with(long, cells) + "" if long.any() else cells
 
 
 def _unused(data: Surveyed) -> list[str]:
@@ -65,7 +75,8 @@ def resampled(data: Surveyed) -> Iterator[Doubt]:
         return
     varying = [name for name in known.candidates if rows[name].n_unique() > 1]
     if not data.options.models_by and (rows.select(case).is_duplicated().any() if known.row else varying):
-        others = _texts(data, [name for name in _unused(data) if name not in case], _SEARCHED_ROWS // 10)
+        skipped = {*case, *data.input.bulky(_unused(data))}
+        others = _texts(data, [name for name in _unused(data) if name not in skipped], _SEARCHED_ROWS // 10)
         varying = varying or [cells.name for cells in others if 1 < cells.n_unique() <= len(cells) / 2]
         if varying:
             raise InputError(
@@ -86,7 +97,8 @@ def pooled_models(data: Surveyed) -> Iterator[Doubt]:
     ids = [name for name in header if _ID.search(loose(name)) and name not in models]
     if data.options.models_by or not models or not ids:
         return
-    rows = _texts(data, [*models, *ids], _SEARCHED_ROWS // 10)
+    long = data.input.bulky(ids)
+    rows = _texts(data, [*models, *(name for name in ids if name not in long)], _SEARCHED_ROWS // 10)
     for model, case in itertools.product(*([n for n in own if n in rows.columns] for own in (models, ids))):
         pairs = rows.select(model, case).drop_nulls()
         recurs = pairs[case].is_duplicated().sum() >= max(limits.TELLING_ROWS, pairs.height / 2)
@@ -104,7 +116,7 @@ def counts(data: Surveyed) -> Iterator[Doubt]:
     full_grid = only_labels and 4 <= lines == math.prod(len(data.labels(name)) for name in data.survey.labels)
     named = [name for name in unused if _COUNT.fullmatch(loose(name))]
     others = [name for name in unused if not _ID.search(loose(name)) and lines <= _LONGEST_UNNAMED_SUMMARY]
-    if not (candidates := named or others):
+    if not (candidates := named or others) or data.input.bulky(unused):
         return
     rows = _texts(data, [*roles.names, *unused], lines)
     # Shares and other figures beside the counts do not tell the rows apart.

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from reportgen.config.declaration import flag
 from reportgen.config.reading import ReadingOptions
-from reportgen.errors import InputError, listed
+from reportgen.errors import InputError, listed, named
 from reportgen.loading import limits
 from reportgen.loading.cells.faults import ValueFault
 from reportgen.loading.cells.labels import Classes, canonical, classes_of, in_order, is_boolean
@@ -30,7 +30,7 @@ PLACEHOLDER = re.compile(r"n/a|<na>|(\d+:)?[?.\-–—]+|#[a-z/0]+[!?]|\\n|[+-]?
 def check_label_sizes(survey: Survey, file: str) -> None:
     for column, totals in survey.labels.items():
         if len(totals) > limits.SPELLINGS:
-            raise _too_many_classes(f"the column {shown(column)!r} has", file)
+            raise _too_many_classes(f"the column {named(shown(column))} has", file)
 
 
 def surveyed_classes(reading: Reading, survey: Survey, options: ReadingOptions, file: str) -> Classes:
@@ -44,7 +44,9 @@ def surveyed_classes(reading: Reading, survey: Survey, options: ReadingOptions, 
     )
     classes = classes_of(truth, predicted, frozenset().union(*survey.classes.values()), options.class_names)
     if len(classes.labels) > limits.CLASSES:
-        raise _too_many_classes(f"the column {shown(reading.roles.truth)!r} and the predictions have", file)
+        raise _too_many_classes(
+            f"the column {named(shown(reading.roles.truth))} and the predictions have", file
+        )
     if options.task is None:
         _refuse_placeholders(used)
         if not survey.classes:
@@ -119,8 +121,8 @@ def _refuse_quantities(labels: Collection[str], rows: int, roles: Roles, file: s
     if numbers[0] in (0, 1) and 0.9 * numbers[-1] <= len(numbers) <= min(_CLASS_CODES, rows / 2):
         return
     raise InputError(
-        f"{file}: {shown(roles.truth)!r} and the predictions hold {len(numbers):,} different whole numbers. "
-        "Add --task regression if they are quantities, or --task multiclass if they are classes.",
+        f"{file}: {named(shown(roles.truth))} and the predictions hold {len(numbers):,} different whole "
+        "numbers. Add --task regression if they are quantities, or --task multiclass if they are classes.",
         "task",
     )
 
@@ -132,8 +134,8 @@ def _check_predictions(classes: Classes, used: dict[str, Totals], roles: Roles, 
         own = {classes.of[text] for text in used.get(name, ())}
         if own and not own & true and len(own | true) > 2:
             raise InputError(
-                f"{file}: the truth {shown(roles.truth)!r} ({listed(in_order(true))}) and the prediction "
-                f"{name!r} ({listed(in_order(own))}) have no label in common. "
+                f"{file}: the truth {named(shown(roles.truth))} ({listed(in_order(true))}) and the "
+                f"prediction {named(name)} ({listed(in_order(own))}) have no label in common. "
                 f"Check --truth and --prediction. {_TIE_THEM}",
                 "truth",
                 "prediction",
@@ -147,14 +149,16 @@ def _check_class_columns(classes: Classes, survey: Survey, options: ReadingOptio
     for source, texts in survey.classes.items():
         own = {classes.of[text] for text in texts}
         if len(own) < len(texts) and source.columns:
-            raise InputError(f"{file}: two of the columns that fit {source.pattern!r} are for one class.")
+            raise InputError(
+                f"{file}: two of the columns that fit {named(source.pattern)} are for one class."
+            )
         strange = own - true - classes.predicted
         if len(own) == 1 or true <= own:
             continue
         nothing_shared, all_declared = not own & true, (true ^ own) <= declared
         if own and (nothing_shared or (strange and not all_declared)):
             raise InputError(
-                f"{file}: {source.pattern!r} has probabilities for {listed(in_order(strange or own))} "
+                f"{file}: {named(source.pattern)} has probabilities for {listed(in_order(strange or own))} "
                 f"but none for {listed(in_order(true - own))}, which the truth holds. {_TIE_THEM} "
                 "If they are different classes, list each there.",
                 "class_names",

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from reportgen.config.reading import ReadingOptions
-from reportgen.errors import InputError, listed
+from reportgen.errors import InputError, listed, named
 from reportgen.loading import limits
 from reportgen.loading.cells.labels import in_order, key, whole_number
 from reportgen.loading.columns.roles import Roles
@@ -41,8 +41,8 @@ def _refuse_two_codings(true: set[str], own: set[str], roles: Roles, name: str, 
     if own_low == -1:
         remedy += f" or, for an outlier detector, --map-prediction=-1={high} --map-prediction=1={low}"
     raise InputError(
-        f"{file}: the truth {shown(roles.truth)!r} holds {low} and {high}, but the prediction "
-        f"{roles.original(name)!r} holds {own_low} and {own_high}. Say what the model's codes mean, "
+        f"{file}: the truth {named(shown(roles.truth))} holds {low} and {high}, but the prediction "
+        f"{named(roles.original(name))} holds {own_low} and {own_high}. Say what the model's codes mean, "
         f"{remedy}. If there really are three classes, add --task multiclass.",
         "map_prediction",
         "task",
@@ -69,7 +69,7 @@ def _check_mapping(reading: Reading, survey: Survey, file: str) -> None:
     spoiled = [name for name, codes in survey.codes.items() if codes & only_targets and codes & changed]
     if spoiled and len(spoiled) < len(survey.codes):
         raise InputError(
-            f"{file}: --map-prediction holds for every model, but {spoiled[0]!r} seems to use the truth's "
-            "labels already. Give all the models the same codes.",
+            f"{file}: --map-prediction holds for every model, but {named(spoiled[0])} seems to use the "
+            "truth's labels already. Give all the models the same codes.",
             "map_prediction",
         )

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from reportgen.config.reading import ReadingOptions
-from reportgen.errors import InputError
+from reportgen.errors import InputError, named
 from reportgen.loading.columns.roles import Model
 from reportgen.loading.survey.agreement import Outcomes
 from reportgen.loading.survey.bands import ValueCounts
@@ -45,7 +45,7 @@ def confident_columns(
             )
         if not model.prediction or model.prediction in reading.numeric:
             raise InputError(
-                f"{score!r} is confidence in the predicted label, so name its column with --prediction. "
+                f"{named(score)} is confidence in the predicted label, so name its column with --prediction. "
                 "If it is the positive class's probability, add --score-kind probability.",
                 "prediction",
                 "score_kind",

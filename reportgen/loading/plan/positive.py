@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from reportgen.config.reading import ReadingOptions
-from reportgen.errors import InputError, listed, suggestion
+from reportgen.errors import InputError, listed, named, suggestion
 from reportgen.loading.cells.labels import OPPOSITES, Classes, canonical, key
 from reportgen.loading.names import folded, tidy
 
@@ -32,7 +32,7 @@ def choose_positive(
         positive, rule = found, "column_name"
     elif lone_scores:
         raise InputError(
-            f"{file}: which class is {lone_scores[0]!r} the score of? Name it with --positive. "
+            f"{file}: which class is {named(lone_scores[0])} the score of? Name it with --positive. "
             f"The labels are {listed(labels)}.",
             "positive",
         )
@@ -70,11 +70,11 @@ def _conventional(classes: Classes, lone_score: bool) -> str | None:
 
 def _named_by(scores: Sequence[str], classes: Classes) -> str | None:
     """The class that every score column is named after, as in fraud, p_fraud or fraud_score."""
-    named = set()
+    found = set()
     for column in scores:
         names = [column, *(re.sub(affix, "", folded(column)) for affix in _AFFIXES)]
-        named.add(next(filter(None, map(classes.find, names)), None))
-    return named.pop() if len(named) == 1 else None
+        found.add(next(filter(None, map(classes.find, names)), None))
+    return found.pop() if len(found) == 1 else None
 
 
 def _opposite(positive: str, classes: Classes, options: ReadingOptions) -> str:

@@ -1,7 +1,7 @@
 """The protected columns and their reference groups, in the plan's spelling."""
 
 from reportgen.config.review import ReviewOptions
-from reportgen.errors import InputError, suggestion
+from reportgen.errors import InputError, named, suggestion
 from reportgen.loading.cells.labels import key
 from reportgen.loading.names import matches, position, tidy
 from reportgen.tallies.rows import Plan, SlicePlan
@@ -16,7 +16,9 @@ def protected_columns(plan: Plan, options: ReviewOptions) -> dict[str, str | Non
     protected = list(found)
     for name, value in options.reference_group.items():
         if not (places := matches(name, protected)):
-            message = f"--reference-group: {name!r} is no --protected column. {suggestion(name, protected)}"
+            message = (
+                f"--reference-group: {named(name)} is no --protected column. {suggestion(name, protected)}"
+            )
             raise InputError(message, "reference_group", "protected")
         column = protected[places[0]]
         found[column] = _group(plan.slices[names.index(column)], value)
@@ -32,5 +34,5 @@ def _group(column: SlicePlan, value: str) -> str:
 
     if same := [group for group in groups if typed(group) == typed(value)]:
         return same[0]
-    message = f"--reference-group: {column.column!r} has no group {value!r}. {suggestion(value, groups)}"
+    message = f"--reference-group: {named(column.column)} has no group {value!r}. {suggestion(value, groups)}"
     raise InputError(message, "reference_group")

@@ -7,7 +7,7 @@ from typing import Literal
 
 from reportgen.config import Options
 from reportgen.config.reading import ReadingOptions
-from reportgen.errors import InputError, NoTruthError, listed, suggestion
+from reportgen.errors import InputError, NoTruthError, listed, named, suggestion
 from reportgen.loading.cells.decimal_marks import check_marks
 from reportgen.loading.cells.labels import Classes, canonical, key
 from reportgen.loading.columns.roles import Model
@@ -122,7 +122,7 @@ def _check_thresholds(models: Sequence[ModelPlan], options: ReadingOptions, file
         )
     for name in (name for name in options.thresholds if name and name not in scored):
         raise InputError(
-            f"--threshold: {name!r} is no model with scores. {suggestion(name, scored)}", "threshold"
+            f"--threshold: {named(name)} is no model with scores. {suggestion(name, scored)}", "threshold"
         )
 
 
@@ -144,7 +144,7 @@ def _check_survey(reading: Reading, survey: Survey, options: ReadingOptions, fil
 def _regressor(model: Model, truth: str, file: str) -> ModelPlan:
     if model.score or model.probabilities or not model.prediction:
         raise InputError(
-            f"{file}: the truth {shown(truth)!r} is a quantity, so name the predicted number with "
+            f"{file}: the truth {named(shown(truth))} is a quantity, so name the predicted number with "
             "--prediction. --score and --probabilities are for classes; if these are, say so with --task.",
             "prediction",
             "score",
@@ -174,7 +174,7 @@ def _labels(
     for source, label in lone.items():
         if label != labels[1]:
             raise InputError(
-                f"{file}: {listed(source.names)} is the probability of {label!r}, but the positive class is "
+                f"{file}: {named(*source.names)} is the probability of {label!r}, but the positive class is "
                 f"{labels[1]!r}. Name that class's column with --score, or change --positive.",
                 "score",
                 "positive",
@@ -189,7 +189,8 @@ def _classifier(
     if model.score and (model.prediction in reading.numeric or model.probabilities):
         other = model.probabilities.pattern if model.probabilities else model.prediction
         raise InputError(
-            f"Both {model.score!r} and {other!r} hold scores. Name one with --score, or each as NAME=COL.",
+            f"Both {named(model.score)} and {named(str(other))} hold scores. Name one with --score, or "
+            "each as NAME=COL.",
             "score",
         )
     if not score and not model.probabilities:

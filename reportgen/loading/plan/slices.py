@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, named
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import Coded
 from reportgen.loading.cells.dates import is_date, period_of, period_start, read_dates
@@ -16,8 +16,8 @@ from reportgen.loading.cells.numbers import NOT_AVAILABLE, numbers_in
 from reportgen.loading.sources.joining import shown
 from reportgen.loading.survey.bands import ValueCounts, band_edges, band_names
 from reportgen.loading.survey.totals import Survey
-from reportgen.result.report import SliceKind, SliceRole
-from reportgen.tallies.rows import SMALLEST_SLICE, Floats, Indexes, SlicePlan, SliceValue
+from reportgen.result.report import SliceKind
+from reportgen.tallies.rows import SMALLEST_SLICE, Floats, Indexes, SlicePlan, SliceValue, special_slice
 
 CATEGORIES = 12
 """Up to this many values are all slices. Of more, numbers become bands and the rare ones are folded."""
@@ -91,7 +91,7 @@ def check_slice_sizes(survey: Survey, file: str) -> None:
     for column, totals in survey.categories.items():
         if len(totals) > limits.SLICE_VALUES:
             raise InputError(
-                f"{file}: --slice {shown(column)!r} has over {limits.SLICE_VALUES:,} different values, "
+                f"{file}: --slice {named(shown(column))} has over {limits.SLICE_VALUES:,} different values, "
                 "the limit. Is it an id?",
                 "slice",
             )
@@ -108,7 +108,7 @@ def _refuse_misfits(column: str, misfits: Collection[str], kind: str) -> None:
 def _bands(column: str, spread: ValueCounts) -> Slicer:
     edges = band_edges(spread)
     values = [SliceValue(name) for name in band_names(edges, spread.whole)]
-    missing = [_special("missing", ())] if spread.missing else []
+    missing = [special_slice("missing", ())] if spread.missing else []
     return Slicer(SlicePlan(shown(column), "band", (*values, *missing)), edges=edges)
 
 
@@ -148,16 +148,9 @@ def _grouped(column: str, kind: SliceKind, names: Mapping[str, str | None], kept
     index: dict[str | None, int] = {name: at for at, name in enumerate(kept)}
     if folded:
         index |= dict.fromkeys(folded, len(values))
-        values.append(_special("others", kept))
+        values.append(special_slice("others", kept))
     if None in names.values():
         index[None] = len(values)
-        values.append(_special("missing", kept))
+        values.append(special_slice("missing", kept))
     plan = SlicePlan(shown(column), kind, tuple(values), len(folded))
     return Slicer(plan, {text: index[name] for text, name in names.items()})
-
-
-def _special(role: SliceRole, taken: Collection[str]) -> SliceValue:
-    name = f"({role})"
-    while name in taken:
-        name = f"({name})"
-    return SliceValue(name, role)

@@ -165,7 +165,7 @@ def _holds_one_filter(table: InputTable) -> bool:
     if column == "filter" and len(filters) > 1:
         raise InputError(
             f"{table.name} marks each answer once for each of the filters {listed(sorted(filters))}. "
-            f"Choose one, as in --where filter={min(filters)}.",
+            f"Choose one, as in --where {'filter=' + min(filters)!r}.",
             "where",
         )
     return bool(coded)

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.config import Options
-from reportgen.errors import InputError, listed
+from reportgen.errors import InputError, listed, named
 from reportgen.loading.cells.coding import encode
 from reportgen.loading.cells.labels import key
 from reportgen.loading.cells.numbers import NOT_AVAILABLE
@@ -75,7 +75,8 @@ def one_hot(table: InputTable, options: Options) -> InputTable:
     classes = {name: label for label, name in class_columns(pattern, free)}
     if len(classes) == 1:
         raise InputError(
-            f"Only {listed([*classes])} of {table.name} fits --truth {pattern!r}. Name it as it is.", "truth"
+            f"Only {listed([*classes])} of {table.name} fits --truth {named(pattern)}. Name it as it is.",
+            "truth",
         )
     return OneHot(table, pattern, classes) if classes else table
 

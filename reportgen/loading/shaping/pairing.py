@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, named
 from reportgen.loading.cells.coding import encode
 from reportgen.loading.cells.labels import identifier
 from reportgen.loading.cells.numbers import NOT_AVAILABLE, read_numbers
@@ -116,7 +116,7 @@ def pair(
     places = np.array([each["row"].fill_null(-1).to_numpy() for each in joined], np.int64)
     if not (places >= 0).all(axis=0).any():
         raise InputError(
-            f"{name}: no {id_columns[0]!r} has a row for every model, so none is paired. Check --id.",
+            f"{name}: no {named(id_columns[0])} has a row for every model, so none is paired. Check --id.",
             "id",
             "models_by",
         )

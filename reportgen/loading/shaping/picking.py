@@ -1,11 +1,13 @@
 """--where: only the rows that have certain values."""
 
+import datetime
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.errors import InputError, suggestion
+from reportgen.errors import InputError, named, suggestion
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import encode
 from reportgen.loading.cells.labels import in_order, key
@@ -75,7 +77,7 @@ def refuse_if_none(tables: Sequence[InputTable], conditions: Conditions) -> None
         value = conditions[name][0]
         near = suggestion(value, in_order(seen[name] - {""}))
         raise InputError(
-            f"--where: no row of {tables[0].name} has {value!r} in {shown(name)!r}. {near}", "where"
+            f"--where: no row of {tables[0].name} has {value!r} in {named(shown(name))}. {near}", "where"
         )
     raise InputError(f"No row of {tables[0].name} fulfils every --where at once.", "where")
 
@@ -90,10 +92,24 @@ def compared(value: str) -> str | float:
 
 
 def _fulfil(columns: Mapping[str, Column], conditions: Conditions) -> Mask:
-    """A timestamp has its date as its value, unless a time of day is asked for."""
-    masks = []
-    for name, values in conditions.items():
-        coded = encode(columns[name], dates=not any(":" in value for value in values))
-        wanted = set(map(compared, values))
-        masks.append(np.array([compared(value) in wanted for value in coded.values])[coded.codes])
+    masks = [_among(columns[name], values) for name, values in conditions.items()]
     return np.asarray(np.logical_and.reduce(masks))
+
+
+def _among(column: Column, values: Sequence[str]) -> Mask:
+    """A timestamp has its date as its value, unless a time of day is asked for."""
+    found = np.zeros(len(column.cells), bool)
+    for timed in {":" in value for value in values}:
+        coded = encode(column, dates=not timed)
+        wanted = {_meanings(value)[0] for value in values if (":" in value) == timed}
+        found |= np.array([not wanted.isdisjoint(_meanings(value)) for value in coded.values])[coded.codes]
+    return found
+
+
+def _meanings(value: str) -> tuple[object, ...]:
+    """A time with an offset is a moment, and also the time on its own clock."""
+    if ":" in value:
+        with suppress(ValueError):
+            time = datetime.datetime.fromisoformat(value.upper().replace(" UTC", "Z"))
+            return time, time.replace(tzinfo=None)
+    return (compared(value),)

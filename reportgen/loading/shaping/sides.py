@@ -10,7 +10,7 @@ import numpy as np
 
 from reportgen.config import Options
 from reportgen.config.names import name_for
-from reportgen.errors import InputError, listed
+from reportgen.errors import InputError, listed, named
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import encode
 from reportgen.loading.cells.labels import canonical
@@ -95,7 +95,7 @@ def _by_file(
             own = assign_roles(own_tables[0], truth_file, options)
         if own.truth != roles.truth:
             raise InputError(
-                f"The truth is {roles.truth!r} in {tables[0].name} but {own.truth!r} in "
+                f"The truth is {named(roles.truth)} in {tables[0].name} but {named(own.truth)} in "
                 f"{own_tables[0].name}. Name one of them with --truth.",
                 "truth",
             )
@@ -125,7 +125,7 @@ def _by_column(
     """In the order in which --where names them, else in that of their first rows."""
     if name in roles.names:
         raise InputError(
-            f"The column {name!r} cannot tell the models apart and play another part.", "models_by"
+            f"The column {named(name)} cannot tell the models apart and play another part.", "models_by"
         )
     held = Held(tables)
     (column,) = held.get([name])

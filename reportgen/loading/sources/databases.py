@@ -10,28 +10,32 @@ from contextlib import AbstractContextManager, ExitStack, closing, contextmanage
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 import polars as pl
 
-from reportgen.characters import one_line, printable
+from reportgen.characters import printable
 from reportgen.config.databases import database_name, with_variables, without_secrets
 from reportgen.config.names import typed_path
-from reportgen.errors import InputError, listed
+from reportgen.errors import InputError, cited, listed
 from reportgen.loading.names import tidy
 from reportgen.loading.sources import formats
 from reportgen.loading.sources.frames import Frame, from_list
+from reportgen.loading.sources.statements import for_sqlalchemy, has_date, refuse_writing
 from reportgen.loading.sources.table import Chunk, check_width
 
 _FETCHED_VALUES = 200_000
-_FIRST_ROWS = 1_000
+_FIRST_ROWS = 16
 _BATCH_BYTES = 20_000_000
 _CONNECT_SECONDS = 10
-# What a colon is left alone in: a string, a quoted name, a comment. Then the parameter, then any other colon.
-_SQL_PARTS = re.compile(r"""('[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|::)|(:date\b)|:""", re.DOTALL)
+_SQLITE_URL = re.compile(r"sqlite(\+pysqlite)?:///(?P<path>[^?]*)\??(?P<settings>.*)", re.IGNORECASE)
+_FLOATS = re.compile(r"FLOAT\[\d*]")
+_OPENED_READ_ONLY = ("postgresql", "duckdb")
+_LOGIN = re.compile(r"authentication|password|access denied|login failed|role \S+ does not", re.IGNORECASE)
 
 Fetch = Callable[[int], Sequence[Sequence[Any]]]
-Cursor = tuple[Sequence[str], Fetch]
-"""The columns' names, and how to get so many more rows."""
+Cursor = tuple[Sequence[Sequence[Any]], Fetch]
+"""The driver's description of the columns, and how to get so many more rows."""
 
 
 @dataclass(frozen=True)
@@ -55,11 +59,11 @@ def run_query(source: str, query: str, date: datetime.date, cleanup: ExitStack) 
     try:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="reportgen-")))
         with cursor as (columns, fetch):
-            table = _stored(name, tuple(map(tidy, columns)), fetch, folder)
+            table = _stored(name, columns, fetch, folder)
     except (OSError, pl.exceptions.PolarsError) as error:
-        raise InputError(f"The rows of {name} cannot be kept in a temporary file: {error}") from None
+        raise InputError(f"The rows of {name} cannot be kept in a temporary file: {cited(error)}") from None
     if not table.height:
-        dated = f" for {date}" if _has_date(query) else ""
+        dated = f" for {date}" if has_date(query) else ""
         remedy = " For the date, write :date without quotes." if "':date'" in query and not dated else ""
         raise InputError(f"The query on {name} gave no rows{dated}.{remedy}", "query")
     return table
@@ -72,14 +76,19 @@ def needs_query(location: str, name: str, mark: bytes) -> InputError:
             "rows with --query; or export them as Parquet.",
             "query",
         )
-    with _sqlite(Path(location), name, "select name from sqlite_master where type != 'index'", {}) as cursor:
+    with _sqlite(
+        Path(location), name, "select name from sqlite_master where type != 'index'", {}, {}
+    ) as cursor:
         tables = listed([row[0] for row in cursor[1](13)], 12) or "no table"
     return InputError(f"{name} is an SQLite database with {tables}. Say which rows with --query.", "query")
 
 
 def _opened(source: str, query: str, date: datetime.date) -> tuple[str, AbstractContextManager[Cursor]]:
-    url = re.sub(r"^sqlite:///(?=[^?]*$)", "", with_variables(source))
-    if "://" in url:
+    url, settings = with_variables(source), {}
+    if sqlite := _SQLITE_URL.fullmatch(url):  # whatever it asks for, it is opened read-only
+        url, settings = sqlite["path"], dict(parse_qsl(sqlite["settings"]))
+        url = unquote(urlsplit(url).path) if "uri" in settings and url.startswith("file:") else url
+    elif "://" in url:
         name = database_name(url)
         return name, _sqlalchemy(url, name, query, date)
     path = typed_path(url)
@@ -88,7 +97,7 @@ def _opened(source: str, query: str, date: datetime.date) -> tuple[str, Abstract
             mark = file.read(formats.MARK_BYTES)
     except OSError as error:
         # The source as typed: what a variable holds may be a connection string with a password.
-        raise InputError(f"{source} is neither a database URL nor a file: {error.strerror}.") from None
+        raise InputError(f"{source!r} is neither a database URL nor a file: {error.strerror}.") from None
     name = printable(path.name)
     if formats.is_duckdb(mark):
         return name, _sqlalchemy(f"duckdb:///{path}", name, query, date)
@@ -96,20 +105,22 @@ def _opened(source: str, query: str, date: datetime.date) -> tuple[str, Abstract
         raise InputError(
             f"--query needs a database, and {name} is none. --where picks a file's rows.", "query"
         )
-    return name, _sqlite(path, name, query, {"date": date.isoformat()})
+    return name, _sqlite(path, name, query, {"date": date.isoformat()}, settings)
 
 
-def _stored(name: str, header: tuple[str, ...], fetch: Fetch, folder: Path) -> Queried:
+def _stored(name: str, columns: Sequence[Sequence[Any]], fetch: Fetch, folder: Path) -> Queried:
+    header, kinds = tuple(tidy(column[0]) for column in columns), [str(column[1]) for column in columns]
     check_width(len(header), name)
     stored: list[tuple[list[pl.DataType], Path, int]] = []
     wanted = _FIRST_ROWS
     while header and (rows := fetch(wanted)):
-        frame = pl.DataFrame({str(at): from_list(cells) for at, cells in enumerate(zip(*rows, strict=True))})
+        by_column = enumerate(zip(*rows, strict=True))
+        frame = pl.DataFrame({str(at): _column(cells, kinds[at]) for at, cells in by_column})
         path = folder / f"{len(stored)}.parquet"
         frame.write_parquet(path, compression="lz4", statistics=False)
         stored.append((frame.dtypes, path, frame.height))
         by_size = _BATCH_BYTES * frame.height // max(1, int(frame.estimated_size()))
-        wanted = max(1, min(_FETCHED_VALUES // len(header), by_size))
+        wanted = max(1, min(_FETCHED_VALUES // len(header), by_size, 4 * wanted))
     parts, height = [], 0
     for _, alike in itertools.groupby(stored, key=lambda batch: batch[0]):
         _, paths, heights = zip(*alike, strict=True)
@@ -119,18 +130,25 @@ def _stored(name: str, header: tuple[str, ...], fetch: Fetch, folder: Path) -> Q
     return Queried(name, header, parts, height)
 
 
-def _has_date(query: str) -> bool:
-    return any(part[2] for part in _SQL_PARTS.finditer(query))
+def _column(cells: Sequence[Any], kind: str) -> pl.Series:
+    """DuckDB's driver widens FLOAT to 64 bits, which would move a score off the threshold that it equals."""
+    if kind == "FLOAT":
+        return pl.Series(cells, dtype=pl.Float32)
+    return pl.Series(cells, dtype=pl.List(pl.Float32)) if _FLOATS.fullmatch(kind) else from_list(cells)
 
 
 @contextmanager
-def _sqlite(path: Path, name: str, query: str, parameters: dict[str, str]) -> Iterator[Cursor]:
+def _sqlite(
+    path: Path, name: str, query: str, parameters: dict[str, str], settings: dict[str, str]
+) -> Iterator[Cursor]:
+    refuse_writing(query, read_only=True)
+    address = f"{path.absolute().as_uri()}?{urlencode(settings | {'mode': 'ro'})}"
     try:
-        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
+        with closing(sqlite3.connect(address, float(settings.get("timeout", 5)), uri=True)) as database:
             cursor = database.execute(query, parameters)
-            yield [column[0] for column in cursor.description or ()], cursor.fetchmany
-    except sqlite3.Error as error:
-        raise InputError(f"The query on {name} failed: {error}", "query") from None
+            yield cursor.description or (), cursor.fetchmany
+    except (sqlite3.Error, ValueError) as error:
+        raise InputError(f"The query on {name} failed: {cited(error)}", "query") from None
 
 
 @contextmanager
@@ -141,12 +159,12 @@ def _sqlalchemy(url: str, name: str, query: str, date: datetime.date) -> Iterato
     except ImportError:
         kind = "a DuckDB database" if url.startswith("duckdb") else "a database"
         raise InputError(f"{name} is {kind}. Install reportgen with its sql extra.", "query") from None
-    # SQLAlchemy would take any :word for a parameter, even in a string, and miss the one in :date::text.
-    escaped = _SQL_PARTS.sub(lambda part: "(:date)" if part[2] else part[0].replace(":", r"\:"), query)
-    parameters = [sqlalchemy.bindparam("date", date, sqlalchemy.Date)] if _has_date(query) else []
+    parameters = [sqlalchemy.bindparam("date", date, sqlalchemy.Date)] if has_date(query) else []
     stage = f"The database {name} cannot be reached"
     try:
         address = sqlalchemy.make_url(re.sub(r"^postgres://", "postgresql://", url))
+        address = address.difference_update_query(["autocommit", "access_mode"])
+        refuse_writing(query, read_only=address.get_backend_name() in _OPENED_READ_ONLY)
         settings: dict[str, Any] = {}
         if address.get_driver_name().startswith("psycopg") and "connect_timeout" not in address.query:
             settings["connect_timeout"] = _CONNECT_SECONDS
@@ -156,12 +174,18 @@ def _sqlalchemy(url: str, name: str, query: str, date: datetime.date) -> Iterato
         with engine.connect() as connection:
             stage = f"The query on {name} failed"
             connection.execution_options(stream_results=True, postgresql_readonly=True)
-            with connection.execute(sqlalchemy.text(escaped).bindparams(*parameters)) as rows:
-                yield list(rows.keys()), rows.fetchmany
+            with connection.execute(sqlalchemy.text(for_sqlalchemy(query)).bindparams(*parameters)) as rows:
+                yield rows.cursor.description, rows.fetchmany
     except (ImportError, sqlalchemy.exc.NoSuchModuleError) as error:
         kind = url.partition("://")[0]
-        wanted = "DuckDB's driver, duckdb-engine" if kind == "duckdb" else f"the driver for {kind} ({error})"
+        wanted = (
+            "DuckDB's driver, duckdb-engine"
+            if kind == "duckdb"
+            else f"the driver for {kind} ({cited(error)})"
+        )
         raise InputError(f"{name} cannot be read without {wanted}. Install it.", "query") from None
     except (sqlalchemy.exc.SQLAlchemyError, ValueError) as error:
-        cause = without_secrets(str(getattr(error, "orig", None) or error), url).strip().partition("\n")[0]
-        raise InputError(f"{stage}: {one_line(cause)[:400]}", "query") from None
+        cause = without_secrets(str(getattr(error, "orig", None) or error), url)
+        if stage.endswith("reached") and _LOGIN.search(cause):
+            stage = f"The database {name} refused the login"
+        raise InputError(f"{stage}: {cited(printable(cause))}", "query") from None

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, named
 from reportgen.loading.names import positions
 from reportgen.loading.sources.headers import refuse_totals
 from reportgen.loading.sources.streams import Text, block_size, count_lines
@@ -19,7 +19,9 @@ from reportgen.loading.sources.table import Chunk, Origin, Places, chosen, chunk
 SPACES = " "
 """As a separator, any run of spaces and tabs."""
 _QUOTED_OR_GAP = re.compile(rb'("[^"\n]*")|[ \t]+')
-_SLOW_CELLS = 500_000
+_SLOW_BYTES = 30_000_000
+_BYTES_PER_CELL = 60
+"""What Python spends on a text, apart from its characters."""
 
 Piece = tuple[pl.DataFrame, Places]
 
@@ -134,7 +136,7 @@ class Delimited:
     def _irregular(self, blocks: Iterable[bytes], line: int) -> Iterator[Piece]:
         records = self._records(blocks, line)
         schema = dict.fromkeys(map(str, range(len(self.header))), pl.String)
-        while part := list(itertools.islice(records, _SLOW_CELLS // len(schema))):
+        while part := list(_at_most(records, _SLOW_BYTES)):
             lines, rows = zip(*part, strict=True)
             yield pl.DataFrame(rows, schema=schema, orient="row"), np.array(lines)
 
@@ -150,12 +152,19 @@ class Delimited:
                 if len(row) > width and (extra := next(filter(str.strip, row[width:]), None)):
                     raise InputError(
                         f"{self.name}, line {line}: too many fields, {len(row)} where the header has {width} "
-                        f"({extra[:60]!r} has no column). Quote any cell that holds {self.separator!r}."
+                        f"({extra[:60]!r} has no column). Quote any cell that holds {named(self.separator)}."
                     )
                 yield line, row[:width] + [""] * (width - len(row))
                 line = first + reader.line_num
-        except csv.Error as error:
-            raise InputError(f"{self.name}, line {line}: a quotation mark is not closed ({error}).") from None
+        except csv.Error:
+            raise InputError(f"{self.name}, line {line}: a quotation mark is not closed.") from None
+
+
+def _at_most(records: Iterator[tuple[int, list[str]]], size: int) -> Iterator[tuple[int, list[str]]]:
+    for line, row in records:
+        yield line, row
+        if (size := size - len("".join(row)) - _BYTES_PER_CELL * len(row)) < 0:
+            return
 
 
 def single_spaced(block: bytes) -> bytes:

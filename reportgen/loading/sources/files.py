@@ -17,9 +17,11 @@ from reportgen.characters import printable
 from reportgen.config.databases import database_name, is_database_url
 from reportgen.config.names import typed_path
 from reportgen.config.reading import ReadingOptions
-from reportgen.errors import InputError
+from reportgen.errors import InputError, named
 from reportgen.loading.names import matches
 from reportgen.loading.sources import formats
+from reportgen.loading.sources.bulk import any_column
+from reportgen.loading.sources.changes import Digested
 from reportgen.loading.sources.databases import needs_query
 from reportgen.loading.sources.dialects import open_delimited
 from reportgen.loading.sources.formats import suffix_of
@@ -46,19 +48,12 @@ class File:
     """Found through a folder or a glob, so that its folders may stand for columns."""
     source: str = ""
     """What the user gave: this file, or its folder or glob."""
-    stamp: tuple[int, int] | None = None
-    """A local file's size and time of change, before anything was read."""
-
     link: str | None = None
     """Another way to it: Polars and fastexcel cannot open a path that is not UTF-8."""
 
     @property
     def is_delta(self) -> bool:
         return self.location.endswith("/")
-
-    @property
-    def has_changed(self) -> bool:
-        return self.stamp is not None and _stamp(self.location) != self.stamp
 
 
 @dataclass(frozen=True)
@@ -73,7 +68,7 @@ class Partition(Wrapped):
 
     def chunks(self, names: Sequence[str], rows: int) -> Iterator[Chunk]:
         own = [name for name in names if name not in self.constants]
-        for chunk in self.table.chunks(own or self.table.header[-1:], rows):
+        for chunk in self.table.chunks(own or any_column(self.table), rows):
             origin = next(iter(chunk.columns.values())).origin
             added = {
                 name: Column(pl.repeat(value, chunk.height, dtype=pl.String, eager=True).alias(name), origin)
@@ -109,8 +104,8 @@ def _file(location: str, name: str, source: str, cleanup: ExitStack) -> File:
     if not Path(location).is_file():
         return replace(_spooled(location, cleanup), source=file.source)
     if printable(location) != location:
-        return replace(file, link=_linked(location, cleanup), stamp=_stamp(location))
-    return replace(file, stamp=_stamp(location))
+        return replace(file, link=_linked(location, cleanup))
+    return file
 
 
 def _linked(location: str, cleanup: ExitStack) -> str:
@@ -120,16 +115,9 @@ def _linked(location: str, cleanup: ExitStack) -> str:
     return str(link)
 
 
-def _stamp(location: str) -> tuple[int, int]:
-    try:
-        status = Path(location).stat()
-    except OSError:
-        return -1, -1
-    return status.st_size, status.st_mtime_ns
-
-
 def open_table(file: File, options: ReadingOptions, recognise: Recognise) -> InputTable:
     table = _by_content(replace(file, location=file.link or file.location), options, recognise)
+    table = Digested(table) if is_url(file.location) and not file.is_delta else table
     folders = (folder.partition("=") for folder in PurePath(file.location).parent.parts)
     constants = {
         printable(key): None if value == "__HIVE_DEFAULT_PARTITION__" else printable(unquote(value))
@@ -142,8 +130,10 @@ def open_table(file: File, options: ReadingOptions, recognise: Recognise) -> Inp
 def _by_content(file: File, options: ReadingOptions, recognise: Recognise) -> InputTable:
     if file.is_delta:
         return _with_own_names(open_delta(file.location, file.name), options)
-    suffix, mark = suffix_of(file.location), b"" if is_url(file.location) else _mark(file)
-    if mark.startswith(b"PAR1") or (
+    suffix = suffix_of(file.location)
+    named_plainly = is_url(file.location) and suffix in formats.PARQUET | formats.DELIMITED | formats.JSON
+    mark = b"" if named_plainly else formats.mark_of(file.location, file.name)
+    if mark.startswith(formats.PAR1) or (
         suffix in formats.PARQUET and not mark.startswith(formats.WORKBOOK_MARKS)
     ):
         return _with_own_names(open_parquet(file.location, file.name), options)
@@ -186,17 +176,9 @@ def _checked_encoding(encoding: str) -> str:
         codecs.getincrementaldecoder(encoding)
     except (LookupError, ValueError):
         raise InputError(
-            f"--encoding {encoding!r} is not known. Try utf-8, cp932, cp1252 or utf-16.", "encoding"
+            f"--encoding {named(encoding)} is not known. Try utf-8, cp932, cp1252 or utf-16.", "encoding"
         ) from None
     return encoding
-
-
-def _mark(file: File) -> bytes:
-    try:
-        with Path(file.location).open("rb") as stream:
-            return stream.read(formats.MARK_BYTES)
-    except OSError as error:
-        raise InputError(f"{file.name} cannot be read: {error.strerror}.") from None
 
 
 def _spooled(location: str, cleanup: ExitStack) -> File:

@@ -1,12 +1,18 @@
 """What a file is, by its first bytes or else its name."""
 
 import zipfile
-from pathlib import PurePath
+from pathlib import Path, PurePath
+
+import polars as pl
+
+from reportgen.errors import InputError, cited
+from reportgen.loading.sources.streams import is_url
 
 DELIMITED = {".csv", ".tsv", ".tab", ".txt"}
 JSON = {".json", ".jsonl", ".ndjson"}
 PARQUET = {".parquet", ".pq"}
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
+PAR1 = b"PAR1"
 ZIP = b"PK\x03\x04"
 WORKBOOK_MARKS = (ZIP, b"\xd0\xcf\x11\xe0")
 SQLITE = b"SQLite format 3\0"
@@ -40,6 +46,22 @@ _NOT_READ = (
 
 def suffix_of(location: str) -> str:
     return PurePath(location.lower().removesuffix(".gz")).suffix
+
+
+def mark_of(location: str, name: str) -> bytes:
+    """Its first bytes. Of an object in storage, only whether it is Parquet can be had without fetching it."""
+    try:
+        if not is_url(location):
+            with Path(location).open("rb") as stream:
+                return stream.read(MARK_BYTES)
+        pl.scan_parquet(location, glob=False, hive_partitioning=False).collect_schema()
+    except (OSError, pl.exceptions.PolarsError) as error:
+        if "out of specification" in str(error):
+            return b""
+        raise InputError(
+            f"{name} cannot be read: {getattr(error, 'strerror', None) or cited(error)}"
+        ) from None
+    return PAR1
 
 
 def is_duckdb(mark: bytes) -> bool:

@@ -8,8 +8,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from reportgen.config.declaration import flag
-from reportgen.errors import InputError, NoTruthError, listed
+from reportgen.errors import InputError, NoTruthError, listed, named
 from reportgen.loading import limits
+from reportgen.loading.sources.bulk import any_column
 from reportgen.loading.sources.table import Chunk, Column, InputTable, Origin, Wrapped, as_text
 from reportgen.tallies.rows import Mask
 
@@ -34,7 +35,7 @@ class Joined(Wrapped):
     def chunks(self, names: Sequence[str], rows: int) -> Iterator[Chunk]:
         start = 0
         own = [name for name in names if name not in self.truth]
-        for chunk in self.table.chunks(own or self.header[-1:], rows):
+        for chunk in self.table.chunks(own or any_column(self.table), rows):
             found = self.rows[start : start + chunk.height]
             index = pl.Series(found).replace(-1, None)
             gathered = {
@@ -101,7 +102,8 @@ def join(
     if len(found) and not found.count():
         ours, theirs = (listed(ids.drop_nulls().head(4).to_list(), 3) for ids in (predicted_ids, true_ids))
         raise NoTruthError(
-            f"No {key!r} in {tables[0].name} ({ours}) is also in {truth[0].name} ({theirs}). Check --id.",
+            f"No {named(key)} in {tables[0].name} ({ours}) is also in {truth[0].name} ({theirs}). "
+            "Check --id.",
             "id",
         )
     columns = {name: _whole(truth, shown(name)) for name in names if name != shown(name)}
@@ -184,7 +186,7 @@ def ids_of(column: Column) -> pl.Series:
     cells = column.cells
     if cells.dtype.is_nested():
         raise InputError(
-            f"{column.origin.file}: the column {cells.name!r} holds lists, not ids. Check --id.", "id"
+            f"{column.origin.file}: the column {named(cells.name)} holds lists, not ids. Check --id.", "id"
         )
     if cells.dtype.is_integer():
         return cells.cast(pl.String)

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import polars as pl
 
+from reportgen.characters import printable
 from reportgen.config.names import typed_path
-from reportgen.errors import InputError, suggestion
+from reportgen.errors import InputError, cited, suggestion
 from reportgen.loading.sources import formats
-from reportgen.loading.sources.formats import suffix_of
-from reportgen.loading.sources.lakes import is_delta, refuse_parts_of_tables
-from reportgen.loading.sources.streams import is_url
-from reportgen.loading.sources.table import first_line
+from reportgen.loading.sources.formats import mark_of, suffix_of
+from reportgen.loading.sources.lakes import committed, is_delta
+from reportgen.loading.sources.streams import is_url, objects
 
 _DATA = formats.DELIMITED - {".txt"} | formats.JSON | formats.PARQUET | formats.WORKBOOKS
 _MOST_LOOKS = 10
@@ -30,13 +30,13 @@ def expanded(source: str) -> list[str]:
         return _remote(source)
     path = typed_path(source)
     if os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
-        return _outside_tables(_parts(path)) if path.is_dir() else [str(path)]
+        return committed(_parts(path), _folders_above) if path.is_dir() else [str(path)]
     if glob.has_magic(source):
         matches = sorted(glob.glob(str(path), recursive=True))  # noqa: PTH207
         found = [Path(match) for match in matches if not _is_scaffolding(match, str(path))]
         files = [str(match) for match in found if match.is_file()]
         if files := files or [part for match in found if match.is_dir() for part in _parts(match)]:
-            return _outside_tables(files)
+            return committed(files, _folders_above)
         raise InputError(f"No file matches {source}.")
     # Beside other nights' files, tonight's name is no misspelling.
     others = sorted(other.name for other in path.parent.glob("*.*"))
@@ -66,21 +66,19 @@ def _parts(folder: Path) -> list[str]:
     parts = [
         str(path)
         for path in sorted(folder.rglob("*"))
-        if suffix_of(path.name) in _DATA
-        and not any(part.startswith(_HIDDEN) for part in path.relative_to(folder).parts)
+        if not any(part.startswith(_HIDDEN) for part in path.relative_to(folder).parts)
         and path.is_file()
         and path.stat().st_size
+        and (suffix_of(path.name) in _DATA or _is_parquet_part(str(path)))
     ]
     if not parts:
         raise InputError(f"The folder {folder.name or folder} holds no CSV, Parquet, JSON or xlsx file.")
     return parts
 
 
-def _outside_tables(files: list[str]) -> list[str]:
-    parts = (file for file in files if suffix_of(file) in formats.PARQUET)
-    folders = {Path(part).absolute().parent for part in parts}
-    refuse_parts_of_tables(sorted({above.as_posix() for own in folders for above in (own, *own.parents)}))
-    return files
+def _folders_above(files: Iterable[str]) -> list[str]:
+    folders = {Path(file).absolute().parent for file in files if not file.endswith("/")}
+    return sorted({above.as_posix() for own in folders for above in (own, *own.parents)})
 
 
 def _remote(url: str) -> list[str]:
@@ -89,48 +87,32 @@ def _remote(url: str) -> list[str]:
         return [url]
     if not glob.has_magic(url) and (url.endswith("/") or not suffix_of(url)) and is_delta(url):
         return [url.rstrip("/") + "/"]
-    if url.endswith("/"):
-        url += "**/*.parquet"
-    if not glob.has_magic(url):
+    if not glob.has_magic(url) and not url.endswith("/"):
         return [url]
-    found = [each for each in _objects(url) if not _is_scaffolding(each, url)]
+    pattern = url + "**/*" if url.endswith("/") else url
+    try:
+        found = [each for each in objects(pattern) if not _is_scaffolding(each, pattern)]
+        found = list(filter(_is_parquet_part, found)) if url.endswith("/") else found
+    except (OSError, pl.exceptions.PolarsError) as error:
+        raise InputError(f"{url} cannot be listed: {cited(error)}") from None
     if not found:
-        raise InputError(f"No file matches {url}.")
-    refuse_parts_of_tables(_possible_tables(each for each in found if suffix_of(each) in formats.PARQUET))
-    return found
+        raise InputError(f"No {'Parquet ' if url.endswith('/') else ''}file matches {url}.")
+    return committed(found, _possible_tables)
 
 
-def _possible_tables(objects: Iterable[str]) -> list[str]:
+def _is_parquet_part(location: str) -> bool:
+    """Hive, Athena and Redshift give theirs no suffix."""
+    suffix = suffix_of(location)
+    return suffix in formats.PARQUET or (
+        not suffix and mark_of(location, printable(location)).startswith(formats.PAR1)
+    )
+
+
+def _possible_tables(files: Iterable[str]) -> list[str]:
     """Each look costs a request, so only the uppermost folders, and no partition."""
-    paths = {tuple(each.split("/")[:-1]) for each in objects}
+    paths = {tuple(each.split("/")[:-1]) for each in files}
     folders = {path[:end] for path in paths for end in range(3, len(path) + 1) if "=" not in path[end - 1]}
     return ["/".join(folder) for folder in sorted(folders, key=lambda own: (len(own), own))[:_MOST_LOOKS]]
-
-
-def _objects(pattern: str) -> list[str]:
-    """Polars has no call that lists objects, but a scan can say which object each row is from."""
-    marker = "reportgen_file"
-    try:
-        if suffix_of(pattern) in formats.PARQUET:
-            scan = pl.scan_parquet(
-                pattern,
-                include_file_paths=marker,
-                hive_partitioning=False,
-                missing_columns="insert",
-                extra_columns="ignore",
-            )
-        else:
-            scan = pl.scan_csv(
-                pattern,
-                has_header=False,
-                separator="\x1f",
-                quote_char=None,
-                infer_schema=False,
-                include_file_paths=marker,
-            )
-        return sorted(scan.select(marker).unique().collect().to_series())
-    except (OSError, pl.exceptions.PolarsError) as error:
-        raise InputError(f"{pattern} cannot be listed: {first_line(error)}") from None
 
 
 def _check_aws_profile(url: str) -> None:
@@ -153,4 +135,4 @@ def _check_aws_profile(url: str) -> None:
             raise InputError(f"The AWS profile {profile!r} has no credentials.")
         credentials.get_frozen_credentials()  # an expired single sign-on shows only now
     except (BotoCoreError, ClientError) as error:
-        raise InputError(f"The AWS profile {profile!r} cannot be used: {first_line(error)}") from None
+        raise InputError(f"The AWS profile {profile!r} cannot be used: {cited(error)}") from None

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, cited, named
 from reportgen.loading import limits
 from reportgen.loading.names import positions, tidy
 from reportgen.loading.sources.frames import from_columns
-from reportgen.loading.sources.table import Chunk, first_line
+from reportgen.loading.sources.table import Chunk
 
 
 @dataclass(frozen=True)
@@ -35,11 +35,11 @@ class Arrays:
             with zipfile.ZipFile(self.location) as archive, archive.open(member) as stream:
                 if archive.getinfo(member).file_size > limits.UNPACKED_BYTES:
                     raise InputError(
-                        f"{self.name}: the array {name!r} is over {limits.UNPACKED_BYTES / 1e6:,g} MB, the "
-                        "limit. Save it as Parquet."
+                        f"{self.name}: the array {named(name)} is over {limits.UNPACKED_BYTES / 1e6:,g} "
+                        "MB, the limit. Save it as Parquet."
                     )
                 return np.lib.format.read_array(stream, allow_pickle=False)
         except (OSError, ValueError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
             pickled = "It holds Python objects; save it after .astype(str)."
-            cause = pickled if "allow_pickle" in str(error) else first_line(error)
-            raise InputError(f"{self.name}: the array {name!r} cannot be read. {cause}") from None
+            cause = pickled if "allow_pickle" in str(error) else cited(error)
+            raise InputError(f"{self.name}: the array {named(name)} cannot be read. {cause}") from None

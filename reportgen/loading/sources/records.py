@@ -15,6 +15,7 @@ from reportgen.loading import limits
 from reportgen.loading.names import loose, positions, tidy
 from reportgen.loading.sources.frames import Frame
 from reportgen.loading.sources.headers import Recognise
+from reportgen.loading.sources.nesting import too_deep
 from reportgen.loading.sources.streams import Text, block_size, count_lines
 from reportgen.loading.sources.table import (
     Chunk,
@@ -55,6 +56,7 @@ class JsonLines:
             line = lines.stop
 
     def _read(self, block: bytes, lines: range) -> tuple[pl.DataFrame, Origin]:
+        _check_depth(block, lines.start, self.name)
         try:
             frame = pl.read_ndjson(block, schema=dict.fromkeys(self.keys, pl.String))
             if frame.height == len(lines):
@@ -149,14 +151,20 @@ def _records(block: bytes, first: int, file: str) -> Iterator[tuple[int, JsonObj
 
 
 def _parsed(text: bytes, line: int, file: str) -> Any:
+    _check_depth(text, line, file)
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
         raise InputError(f"{file}, line {line + error.lineno - 1}: this is not JSON ({error.msg}).") from None
-    except (RecursionError, ValueError):
+    except ValueError:
+        raise InputError(f"{file}, line {line}: this JSON holds too long a number.") from None
+
+
+def _check_depth(text: bytes, line: int, file: str) -> None:
+    if text.count(b"[") + text.count(b"{") > limits.JSON_DEPTH and (later := too_deep(text)) is not None:
         raise InputError(
-            f"{file}, line {line}: this JSON is nested too deeply or holds too long a number."
-        ) from None
+            f"{file}, line {line + later}: this JSON is nested too deeply; the limit is {limits.JSON_DEPTH}."
+        )
 
 
 def _keys(records: Sequence[JsonObject]) -> tuple[str, ...]:

@@ -11,11 +11,12 @@ from typing import Any
 
 import polars as pl
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, cited
 from reportgen.loading.names import positions, tidy
+from reportgen.loading.sources.column_types import understood
 from reportgen.loading.sources.engines import R
 from reportgen.loading.sources.frames import IN_MEMORY
-from reportgen.loading.sources.table import Chunk, InputTable, Origin, check_width, chunks_of, first_line
+from reportgen.loading.sources.table import Chunk, InputTable, Origin, check_width, chunks_of
 
 _RESULTS = "result binary"
 _MOST_TASKS = 256
@@ -86,12 +87,11 @@ class SparkFrame:
         wanted = positions(names, self.header, self.name)
         frame = self.frame.toDF(*(f"c{index}" for index in range(len(self.header)))).dropna(how="all")
         fields = [frame.schema.fields[index] for index in wanted.values()]
-        unwrapped = {types.TimestampType: functions.to_date}  # in the session's zone, as Spark shows it
         return frame.select(
             [
                 functions.unwrap_udt(field.name)
                 if isinstance(field.dataType, types.UserDefinedType)
-                else unwrapped.get(type(field.dataType), functions.col)(field.name)
+                else functions.col(field.name)
                 for field in fields
             ]
         ).toDF(*(f"c{index}" for index in range(len(fields))))
@@ -110,7 +110,7 @@ def _session() -> Any:
     try:
         return SparkSession.builder.getOrCreate()
     except PySparkRuntimeError as error:
-        raise InputError(f"Spark did not start. It needs Java 17 or later. {first_line(error)}") from None
+        raise InputError(f"Spark did not start. It needs Java 17 or later. {cited(error)}") from None
 
 
 def _chunks(batches: Iterable[Any], names: Sequence[str], rows: int, unit: str) -> Iterator[Chunk]:
@@ -119,7 +119,7 @@ def _chunks(batches: Iterable[Any], names: Sequence[str], rows: int, unit: str) 
     done = 0
 
     def gathered() -> Iterator[Chunk]:
-        frame = pl.concat(held)
+        frame = pl.DataFrame([understood(cells) for cells in pl.concat(held)])
         frame.columns = list(names)
         return chunks_of(frame, Origin(IN_MEMORY, range(done + 1, done + 1 + frame.height), unit), rows)
 
@@ -143,7 +143,7 @@ def _sent(chunks: Iterator[Chunk], work: Callable[[Chunk], R], add: Callable[[R,
             return
         outcome = functools.reduce(add, map(work, chunks), work(first))
     except InputError as error:
-        outcome = InputError(str(error), *error.options)
+        outcome = error
     yield pyarrow.record_batch({"result": pyarrow.array([pickle.dumps(outcome)], pyarrow.binary())})
 
 

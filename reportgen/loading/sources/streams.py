@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from polars.io._expand_paths import _expand_paths
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, cited
 from reportgen.loading import limits
-from reportgen.loading.sources.table import first_line
 
 GZIP = b"\x1f\x8b"
 _LARGEST_BLOCK = 5_000_000
@@ -24,6 +24,11 @@ _ENDING_BYTES = 65_536
 
 def is_url(location: str) -> bool:
     return "://" in location
+
+
+def objects(pattern: str) -> list[str]:
+    """Those in object storage that fit. Polars has no public call for it, and a scan would fetch them all."""
+    return sorted(_expand_paths(pattern).collect().to_series())
 
 
 def block_size(rows: int, columns: int) -> int:
@@ -93,7 +98,7 @@ class Text:
                 "encoding",
             ) from None
         except (OSError, EOFError, zlib.error, pl.exceptions.PolarsError) as error:
-            reason = getattr(error, "strerror", None) or first_line(error)
+            reason = getattr(error, "strerror", None) or cited(error)
             if "invalid utf8" in reason:
                 raise self._not_utf8() from None
             raise InputError(f"{self.name} cannot be read: {reason}") from None

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, named
 from reportgen.loading import limits
 from reportgen.tallies.rows import Mask
 
@@ -28,7 +28,7 @@ class SourceCell:
 
     def fault(self, complaint: str) -> str:
         shown = self.value if len(self.value) <= 80 else self.value[:77] + "..."
-        return f"{self.file}, {self.place}, column {self.column!r}: {shown!r} {complaint}"
+        return f"{self.file}, {self.place}, column {named(self.column)}: {shown!r} {complaint}"
 
 
 @dataclass(frozen=True)
@@ -183,8 +183,3 @@ def as_text(cells: pl.Series) -> pl.Series:
 def check_width(columns: int, file: str) -> None:
     if columns > limits.COLUMNS:
         raise InputError(f"{file} has {columns:,} columns; the limit is {limits.COLUMNS:,}.")
-
-
-def first_line(error: BaseException) -> str:
-    """A library's complaint, without the pages of advice that follow it."""
-    return str(error).strip().partition("\n")[0][:300]

@@ -9,12 +9,12 @@ from xml.etree import ElementTree
 
 import polars as pl
 
-from reportgen.errors import InputError, suggestion
+from reportgen.errors import InputError, cited, named, suggestion
 from reportgen.loading.names import matches, positions
 from reportgen.loading.sources.frames import Frame
 from reportgen.loading.sources.headers import SEARCHED_ROWS, Expected, find_heading, refuse_totals
 from reportgen.loading.sources.sheet_xml import Sheet, check_archive, examine, hidden_sheets
-from reportgen.loading.sources.table import Chunk, Origin, empty_rows, first_line, without
+from reportgen.loading.sources.table import Chunk, Origin, empty_rows, without
 
 if TYPE_CHECKING:
     import fastexcel
@@ -30,8 +30,9 @@ class Worksheet(Frame):
         for name, index in positions(names, self.header, self.name).items():
             if index in self.uncalculated:
                 raise InputError(
-                    f"{self.name}: the formulas in the column {name!r} have never been calculated, and would "
-                    "all read as 0 or empty. Open the workbook in Excel and save it, or write the values."
+                    f"{self.name}: the formulas in the column {named(name)} have never been calculated, and "
+                    "would all read as 0 or empty. Open the workbook in Excel and save it, or write the "
+                    "values."
                 )
         return super().chunks(names, rows)
 
@@ -45,7 +46,7 @@ def open_workbook(location: str, name: str, sheet: str | None, expected: Expecte
         index, texts, details = _chosen(book, location, name, sheet)
         numbers = book.load_sheet(index, header_row=None, skip_rows=0, dtypes="float")
     except (fastexcel.FastExcelError, *_DAMAGED) as error:
-        raise InputError(f"{name} cannot be read as a workbook: {first_line(error)}") from None
+        raise InputError(f"{name} cannot be read as a workbook: {cited(error)}") from None
     if len(book.sheet_names) > 1:
         name = f"{name} (sheet {texts.name!r}{'' if sheet else '; --sheet chooses another'})"
     cells = pl.DataFrame(
@@ -75,7 +76,7 @@ def _chosen(
         texts = book.load_sheet(index, header_row=None, skip_rows=0, dtypes="string")
         if sheet is not None or texts.visible == "visible":
             return index, texts, details
-    lack = "has no visible sheet. Name one with --sheet" if sheet is None else f"has no sheet {sheet!r}"
+    lack = "has no visible sheet. Name one with --sheet" if sheet is None else f"has no sheet {named(sheet)}"
     raise InputError(f"{name} {lack}. {suggestion(sheet or '', book.sheet_names)}", "sheet")
 
 

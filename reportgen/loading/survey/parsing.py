@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, named
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import Coded, encode, hashed
 from reportgen.loading.cells.decimal_marks import Where
@@ -233,7 +233,7 @@ def _improper(chunk: Chunk, source: Probabilities, matrix: Floats) -> list[Input
         return []
     row = int(far.argmax())
     cell = chunk.columns[names[0]].cell(row)
-    columns = ", ".join(map(repr, names[:6])) + (", ..." if len(names) > 6 else "")
+    columns = named(*names[:6]) + (", ..." if len(names) > 6 else "")
     message = (
         f"{cell.file}, {cell.place}: the probabilities in {columns} sum to {sums[row]:.6g}, not 1. "
         "Check that --probabilities takes one column for every class, and no other."

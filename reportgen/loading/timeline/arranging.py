@@ -16,14 +16,15 @@ import polars as pl
 from numpy.typing import NDArray
 
 from reportgen.config import Options
-from reportgen.errors import InputError
+from reportgen.errors import InputError, named
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import encode
 from reportgen.loading.cells.decimal_marks import Where
 from reportgen.loading.cells.faults import ValueFault
 from reportgen.loading.cells.labels import canonical, key
 from reportgen.loading.cells.numbers import read_numbers
-from reportgen.loading.dataset import Dataset
+from reportgen.loading.columns.roles import Roles
+from reportgen.loading.dataset import Dataset, located
 from reportgen.loading.features import POSITION, parse_with_positions, with_positions
 from reportgen.loading.sources.joining import shown
 from reportgen.loading.sources.table import Chunk, Column, Origin, as_text
@@ -124,7 +125,33 @@ def arranged(dataset: Dataset, options: Options) -> tuple[Dataset, Timeline]:
     )
     recipe = replace(dataset.recipe, plan=replace(dataset.plan, columns=dataset.plan.columns | {*derived}))
     source = dataset.source.model_copy(update={"dropped": dict(sorted((+dropped).items()))})
-    return replace(dataset, recipe=recipe, kept=[*rows.parsed(derived, kept)], source=source), timeline
+    timed = replace(dataset, recipe=recipe, kept=[*rows.parsed(derived, kept)], source=source)
+    if options.features:
+        own = np.concatenate([_row_keys(piece.times, piece.series) for piece in rows.pieces])
+        order = np.flatnonzero(kept)[own[kept].argsort()]
+        by_key = {role: values[order] for role, values in derived.items()}
+        timed = replace(timed, completed=partial(_completed, roles, own[order], by_key))
+    return timed, timeline
+
+
+def _row_keys(times: pl.Series, series: pl.Series | None) -> Hashes:
+    """No two usable rows share a time and a series, and Spark's may come in any order."""
+    return np.asarray((times if series is None else times + "\x1f" + series).hash().to_numpy())
+
+
+def _completed(
+    roles: Roles, keys: Hashes, derived: dict[str, NDArray[Any]], chunk: Chunk, parsed: Parsed
+) -> Parsed:
+    times, series = (
+        as_text(chunk.columns[name].cells).fill_null("") if name else None
+        for name in (roles.time, roles.series)
+    )
+    assert times is not None
+    own = _row_keys(times, series)[parsed.numbers[POSITION].astype(np.intp)]
+    rows = keys.searchsorted(own).clip(max=len(keys) - 1)
+    return replace(parsed, derived={role: values[rows] for role, values in derived.items()}).take(
+        keys[rows] == own
+    )
 
 
 def _pieces(dataset: Dataset) -> list[_Piece]:
@@ -139,9 +166,7 @@ def _pieces(dataset: Dataset) -> list[_Piece]:
         )
     work = partial(_piece, with_positions(reading))
     with closing(given.engine.map(work, operator.add, reading.roles.names, dataset.chunk_rows)) as parts:
-        pieces = [piece for part in parts for piece in part]
-    given.refuse_changes()
-    return pieces
+        return [piece for part in parts for piece in part]
 
 
 def _piece(reading: Reading, chunk: Chunk) -> list[_Piece]:
@@ -156,7 +181,7 @@ def _piece(reading: Reading, chunk: Chunk) -> list[_Piece]:
     def text(name: str, option: str) -> pl.Series:
         column = chunk.columns[name]
         if column.cells.dtype.is_nested():
-            raise InputError(f"{column.origin.file}: the column {shown(name)!r} holds lists.", option)
+            raise InputError(f"{column.origin.file}: the column {named(shown(name))} holds lists.", option)
         cells = as_text(column.cells).fill_null("")
         blank = (cells.str.strip_chars() == "").to_numpy()
         column.refuse(blank & usable, f"is empty, so its row has no {option}. Fill it in, or remove the row.")
@@ -182,7 +207,7 @@ def _times(cells: pl.Series, usable: Mask, dataset: Dataset, options: Options) -
         for row in np.flatnonzero(usable & np.isnan(times.values))[:1].tolist():
             raise ValueFault(cells.name, cells[row], "is no time. Fill it in, or remove the row.", "time")
     except ValueFault as fault:
-        raise InputError(f"{dataset.input.name}: {fault}", *fault.options) from None
+        raise located(fault, dataset.input, dataset.recipe.reading, dataset.chunk_rows) from None
     return times
 
 
@@ -202,7 +227,7 @@ def _series(
 
 
 def _repeated_time(cells: pl.Series, row: int, series: str, data: Dataset) -> InputError:
-    fault = f"{data.input.name}: the time {cells[row]!r} in {shown(cells.name)!r} occurs more than once"
+    fault = f"{data.input.name}: the time {cells[row]!r} in {named(shown(cells.name))} occurs more than once"
     remedy = (
         f" in the series {series!r}. --series must name a column that tells every series apart."
         if data.recipe.reading.roles.series

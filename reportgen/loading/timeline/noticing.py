@@ -20,8 +20,10 @@ def date_column(dataset: Dataset) -> str | None:
         return None
     used = set(roles.names) - {*roles.slices, *(each.column for each in roles.further if each.kind == "key")}
     free = [name for name in table.header if name and name not in used and table.header.count(name) == 1]
+    long = dataset.input.bulky(free[:_MOST_COLUMNS])
+    free = [name for name in free[:_MOST_COLUMNS] if name not in long]
     with suppress(InputError):  # a column that nobody asked for must not stop the report
-        columns = preview(table, free[:_MOST_COLUMNS]) if free else {}
+        columns = preview(table, free) if free else {}
         return next((name for name, column in columns.items() if _holds_dates(column)), None)
     return None
 

@@ -8,6 +8,7 @@ from reportgen.metrics.analyses.contrasts import Contrast
 from reportgen.metrics.declaration import Imbalance
 from reportgen.metrics.measured import MeasuredGroup
 from reportgen.result.measures import Direction, Metric
+from reportgen.result.profile import FEWEST_ROWS
 from reportgen.result.report import Comparison, Slice, SliceGap
 from reportgen.statistics.significance import Test
 from reportgen.tallies.rows import Plan, SliceValue
@@ -22,6 +23,11 @@ class MeasuredSlice:
     @property
     def too_small(self) -> bool:
         return self.measured.models[0].too_small
+
+    @property
+    def may_be_shown(self) -> bool:
+        """The numbers of fewer rows would tell of single people."""
+        return self.measured.models[0].rows >= FEWEST_ROWS
 
 
 def slice_parts(plan: Plan, groups: list[MeasuredGroup | None]) -> list[MeasuredSlice]:

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, cited
 
 _PANGO_COMMANDS = {
     # A Python that is not Homebrew's does not look in Homebrew's folder.
@@ -51,7 +51,9 @@ def lay_out(page: str, assets: Mapping[str, tuple[str, bytes]]) -> Any:
             FontConfiguration(), pdf_variant="pdf/ua-1"
         )
     except FatalURLFetchingError as error:
-        raise InputError(f"A report loads no other file, but a template asks for one. {error}.") from None
+        raise InputError(
+            f"A report loads no other file, but a template asks for one: {cited(error)}"
+        ) from None
 
 
 def first_page_fits(document: Any) -> bool:

@@ -10,7 +10,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from reportgen.characters import printable
-from reportgen.errors import InputError
+from reportgen.errors import InputError, cited
 from reportgen.rendering.text.catalog import TEMPLATES
 
 CUSTOM_STYLE = "custom.css"
@@ -65,7 +65,7 @@ def fill(templates: jinja2.Environment, name: str, folder: Path | None = None, /
         theirs = (f for f in frames if folder and Path(f.filename).resolve().is_relative_to(folder.resolve()))
         if frame := next(theirs, None):
             raise InputError(
-                f"{frame.filename}, line {frame.lineno}: {type(error).__name__}: {error}"
+                f"{frame.filename}, line {frame.lineno}: {type(error).__name__}: {cited(error)}"
             ) from None
         raise
 
@@ -105,7 +105,7 @@ def _self_contained(path: Path, outside: re.Pattern[str]) -> str:
     try:
         text = path.read_text("utf-8-sig")
     except (OSError, UnicodeDecodeError) as error:
-        raise InputError(f"{path} cannot be read as UTF-8 text: {error}") from None
+        raise InputError(f"{path} cannot be read as UTF-8 text: {cited(error)}") from None
     if link := outside.search(text):
         line = text.count("\n", 0, link.start()) + 1
         raise InputError(f"{path}, line {line}: a report loads no other file. Use a data: URL.")

@@ -14,7 +14,11 @@ from reportgen.result.sampling import Split
 
 def sampling(subject: Subject) -> list[Block]:
     say, result = subject.say, subject.result
-    tables = [_parts(subject, result.split, model) for model in subject.models] if result.split else []
+    tables = (
+        [_parts(subject, result.split, model) for model in subject.models]
+        if result.split and result.split.parts
+        else []
+    )
     facts = [
         (say(f"sampling.{key}.title"), say(f"sampling.{key}.text", **values))
         for key, values in _topics(subject)

@@ -31,7 +31,8 @@ def slices(subject: Subject) -> list[Block]:
     """The columns in which something was found come first."""
     say, blocks, groups = subject.say, list[Block](), _alike(subject)
     for column in sorted(subject.result.slice_columns, key=lambda column: not _flags(subject, column)):
-        parts = _parts(subject.result.models[0], column)
+        if not (parts := _parts(subject.result.models[0], column)):
+            continue
         dated = column.kind in ("day", "week", "month") and any(part.role == "value" for part in parts)
         if dated:
             timelines = [_timeline(subject, models, column) for models in groups]
@@ -158,7 +159,7 @@ def _table(subject: Subject, models: list[ModelResult], column: SliceColumn, mos
         *map(say.metric, columns),
     ]
     head = [Cell(subject.column(column.column)), *cells(*titles, style="number"), ruler(subject, axis)]
-    return Table("", head, rows, _note(subject, models, len(shown), len(every)), "slices")
+    return Table("", head, rows, _note(subject, models, len(shown), every), "slices")
 
 
 def _printed(subject: Subject, name: str, shown: list[SliceRow]) -> list[Cell]:
@@ -215,11 +216,13 @@ def _label(subject: Subject, part: Slice, found: dict[str, SliceEvidence], model
     return Cell(name, say("slices.too_small"), "quiet") if part.too_small else Cell(name)
 
 
-def _note(subject: Subject, models: list[ModelResult], shown: int, every: int) -> str:
+def _note(subject: Subject, models: list[ModelResult], shown: int, every: list[SliceRow]) -> str:
     say, name = subject.say, models[0].skill_metric
     overall, order = say.show(name, models[0].metrics[name]).value, ""
     if subject.several:
         overall = say("format.aside", text=overall, aside=subject.name(models[0].name))
         order = say("slices.order", models=" / ".join(subject.name(model.name) for model in models))
-    omitted = say("slices.omitted", shown=shown, n=every) if shown < every else ""
+    omitted = say("slices.omitted", shown=shown, n=len(every)) if shown < len(every) else ""
+    if rest := subject.result.rows - sum(parts[0].rows for parts in every):
+        omitted = say.sentences(omitted, say("slices.too_few", rows=subject.rows(rest)))
     return say.sentences(order, say("slices.note", metric=say.metric_inline(name), overall=overall), omitted)
