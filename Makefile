@@ -49,6 +49,7 @@ simulate: .venv/.test
 	$(BIN)/python -m tests.simulations.misreads
 	$(BIN)/python -m tests.simulations.gathering
 	$(BIN)/python -m tests.simulations.segments
+	$(BIN)/python -m tests.simulations.identifiers
 	$(BIN)/python -m tests.simulations.validation $(ARGS)
 	$(BIN)/python -m tests.simulations.graded
 	$(BIN)/python -m tests.simulations.forecasts

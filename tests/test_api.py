@@ -3,6 +3,7 @@ import inspect
 import re
 import subprocess
 import sys
+from contextlib import nullcontext
 from dataclasses import fields
 
 import numpy as np
@@ -13,6 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 import reportgen
+from reportgen.cli import execute
 from reportgen.config import Options
 from reportgen.config.operating import NightlyOptions
 from tests.projects import contents, stored, write_config, write_scores
@@ -157,3 +159,63 @@ def test_it_works_where_there_is_no_fcntl(tmp_path):
         f"import sys; sys.modules['fcntl'] = None; import reportgen; print(reportgen.evaluate({DATA}).rows)"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "4\n"
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_a_mask_holds_and_changes_no_number(kind):
+    scores = np.ma.array([0.7, 0.4, 0.6, 0.1], kind, mask=[0, 1, 0, 0])
+    for given in (
+        {"score": scores},
+        {"probabilities": np.ma.column_stack([1 - scores, scores]).astype(kind)},
+    ):
+        result = reportgen.evaluate(truth=DATA["y_true"], threshold=0.7, **given)
+        assert (result.rows, result.models[0].metrics["recall"].value) == (3, 1)
+    both = np.ma.array(np.c_[1 - scores.data, scores.data], mask=np.c_[scores.mask, scores.mask])
+    assert reportgen.evaluate({"y_true": DATA["y_true"], "p": both}, probabilities="p").rows == 3
+
+
+@pytest.mark.parametrize(
+    ("indexes", "refused"),
+    [
+        (([5, 6, 7, 8], [0, 1, 2, 3], [8, 7, 6, 5]), True),
+        (([5, 6, 7, 8], [6, 7, 8, 9], [5, 6, 7, 8]), True),
+        (([3, 1, 2, 0], [3, 1, 2, 0], [0, 1, 2, 3]), True),
+        (([9, 1, 7, 0], [0, 1, 2, 3], [9, 1, 7, 0]), False),
+    ],
+)
+def test_series_are_not_paired_against_their_indexes(indexes, refused):
+    columns = zip(("truth", "score", "slice"), (*DATA.values(), [*"aabb"]), indexes, strict=True)
+    given = {name: pd.Series(values, index) for name, values, index in columns}
+    with pytest.raises(reportgen.InputError, match="index") if refused else nullcontext():
+        assert reportgen.evaluate(**given).rows == 4
+
+
+def test_a_named_index_stays_a_column_beside_an_array():
+    frame = pd.DataFrame(DATA).set_index("y_true")
+    assert reportgen.evaluate(frame, score=np.array(DATA["y_score"])).rows == 4
+
+
+def test_a_model_s_name_may_hold_an_equals_sign(tmp_path):
+    names, scores = ["C=0.1", "C=1,k=2"], np.array(DATA["y_score"])
+    pl.DataFrame(DATA | {"a=b": scores, "low": scores - 1}).write_csv(tmp_path / "in.csv")
+    common = {"threshold": ["C=0.1=0.3"], "gate": ["C=0.1.recall>=1", "no C=1,k=2.worse_than_chance"]}
+    typed = {"score": ["C=0.1=Y Score", "C=1,k=2=a=b"], **common}
+    flags = [f"--{option}={text}" for option, texts in typed.items() for text in texts]
+    assert (
+        execute(["evaluate", str(tmp_path / "in.csv"), *flags, "--format=json", f"--out={tmp_path}/o"]) == 0
+    )
+    for result in (
+        reportgen.evaluate(truth=DATA["y_true"], score=dict.fromkeys(names, scores), **common).to_dict(),
+        reportgen.run(write_config(tmp_path, {"data": "in.csv", **typed}), jobs=1).results["in"].to_dict(),
+        stored(tmp_path / "o"),
+    ):
+        assert [(m["name"], m["threshold"]) for m in result["models"]] == [(names[0], 0.3), (names[1], 0.5)]
+        assert [gate["passed"] for gate in result["gates"]] == [True, True]
+    matrices = dict.fromkeys(names, np.c_[1 - scores, scores])
+    assert [m.name for m in reportgen.evaluate(truth=DATA["y_true"], probabilities=matrices).models] == names
+    ranged = {
+        "truth": "y_score",
+        "prediction": {"C=0.1": "a=b", "b": "low"},
+        "interval": {"C=0.1": "low,y_true"},
+    }
+    assert "coverage" in str(reportgen.evaluate(tmp_path / "in.csv", **ranged).models[0].metrics)

@@ -325,3 +325,30 @@ def test_page_one_has_the_period_the_baseline_and_narrow_intervals(language, wor
     first = page[: page.index('id="metrics"')]
     assert [word for word in words if word not in first] == []
     assert not any(word in first for word in ("--time", "cluster", "クラスター"))
+
+
+@pytest.mark.parametrize("kind", ["pandas", "zoned", "numpy", "periods"])
+def test_hourly_times_stay_hourly(kind, tmp_path):
+    """Berlin's clocks go back on the second day."""
+    times = pd.date_range(
+        "2026-10-24", periods=100, freq="h", tz="Europe/Berlin" if kind == "zoned" else None
+    )
+    data = {"at": times, "y_true": np.sin(np.arange(100)), "y_pred": np.cos(np.arange(100))}
+    if kind == "periods":
+        pd.DataFrame(data | {"at": times.to_period("h")}).to_parquet(data := tmp_path / "in.parquet")
+    else:
+        data = data | {"at": times.to_numpy()} if kind == "numpy" else pd.DataFrame(data)
+    result = reportgen.evaluate(data, time="at")
+    assert (result.rows, result.baseline.unit) == (99, "hour")
+
+
+@pytest.mark.parametrize("batch", [100, 10_000])
+def test_a_weak_segment_is_set_against_the_last_known_value(batch, monkeypatch):
+    monkeypatch.setattr(limits, "BATCH_ROWS", batch)
+    random, frame = np.random.default_rng(0), shops(days=300)
+    frame["promo"] = random.choice(["yes", "no", "no", "no"], len(frame))
+    frame["y_pred"] += np.where(frame["promo"] == "yes", random.normal(0, 3, len(frame)), 0)
+    (segment,) = reportgen.evaluate(frame, features="promo", **TIMED).models[0].segments
+    (_, promoted) = reportgen.evaluate(frame, slice="promo", **TIMED).models[0].slices
+    assert (segment.conditions[0].values, segment.rows) == (["yes"], promoted.rows)
+    assert segment.metrics["rmse"].baseline == pytest.approx(promoted.metrics["rmse"].baseline)

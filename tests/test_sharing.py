@@ -119,7 +119,7 @@ def test_a_bad_cell_is_shown_to_whoever_runs_it_and_to_nobody_else(tmp_path, inb
             key: ["=".join(*own.items())] if isinstance(own, dict) else own for key, own in options.items()
         }
         evaluations.append(
-            {"name": name, "data": files[0], **options, **{"truth_file": f for f in files[1:]}}
+            {"name": name, "data": files[0], **options, **dict(zip(["truth_file"], files[1:], strict=False))}
         )
     with closing(sqlite3.connect(tmp_path / "db")) as database:
         database.execute("create table t (a)")

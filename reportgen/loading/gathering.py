@@ -65,8 +65,9 @@ def giveaways(dataset: Dataset, options: Options) -> Giveaways:
     ids.sort(key=lambda name: not _names_subjects(name, options))
     splits = [name for name in free if not options.split and _MAY_BE_A_SPLIT.search(name)]
     splits.sort(key=lambda name: not _NAMES_A_SPLIT.search(name))
-    # A long question may well be an id, and only --models-by would hold more than a chunk of it.
-    long = dataset.input.bulky([*ids, *splits] if roles.originals else [])
+    is_held = roles.originals or (dataset.input.written and dataset.input.written.height)
+    # A long question may well be an id. A text file, whose height is not known, gives only one block of it.
+    long = dataset.input.bulky([*ids, *splits] if is_held else [])
     ids, splits = ([name for name in own if name not in long][:_MOST_COLUMNS] for own in (ids, splits))
     sample = _sampled(dataset, list(dict.fromkeys([*roles.names, *ids, *splits])))
 

@@ -7,12 +7,12 @@ import polars as pl
 from reportgen.loading.names import folded
 
 _PERSON = (
-    "patient|subject|customer|cust|client|user|account|acct|member|person|student|participant|employee|emp"
+    "patient|subject|customer|cust|client|user|account|acct|member|person|student|participant|employee"
     "|applicant|borrower|subscriber|visitor|passenger|guest|buyer|seller|driver|agent|doctor|physician"
     "|teacher|manager|owner|author|sender|recipient|holder|contact|rep|reviewer|annotator|candidate"
 )
 _BY_NAME = re.compile(
-    rf"(^|_)(({_PERSON})_?(id|no|nr|num|number|key|code|ref|name)|(first|last|full|given|family|middle|nick"
+    rf"(^|_)(({_PERSON}|emp)_?(id|no|nr|num|number|key|code|ref|name)|(first|last|full|given|family|middle|nick"
     r"|sur|fore)_?name|(card|phone|mobile|policy|licen[cs]e|passport|security|insurance)_?(no|nr|num|number)"
     r"|(device|session|cookie|national|tax)_?id|ssn|mrn|iban|imei|msisdn)$"
     r"|氏名|名前|(顧客|会員|患者|社員|口座|電話)(名|番号|id|コード)"
@@ -32,9 +32,13 @@ _CODE = r"^[A-Za-z]{0,6}[_#-]?\d{4,}$"
 _FULL_NAME = (
     r"^\p{Lu}[\p{L}'’.-]*,?( (\p{Lu}[\p{L}'’.-]*|de|van|von|der|da|bin)){1,3}$|^\p{Han}{1,3}\s\w{1,4}$"
 )
-_KINDS = 4
+_WORD_OF_A_KIND = (
+    r"(?i)\b((north|south|east|west)(ern)?|central|new|united|san|los|asia|card|bank|type|plan|class|tier"
+    r"|very|too|not?|high|low|full|part|self|one|year|store|app|search)\b"
+)
+_FEW = 4
+"""So many values are flags or kinds, whatever their column is called."""
 _MANY = 8
-"""Up to so many different values may be kinds, whatever their column's name; and whatever their own shape."""
 
 
 def is_identifier(texts: pl.Series) -> pl.Series:
@@ -52,13 +56,16 @@ def identifies_people(name: str, texts: pl.Series) -> bool:
     def mostly(fits: pl.Series, share: float = 0.8) -> bool:
         return fits.sum() > share * len(values)
 
-    numbers = values.cast(pl.Float64, strict=False).null_count() == 0
-    long_numbers = mostly(values.str.contains(r"^\+?\d{6,}$")) and values.str.len_chars().n_unique() == 1
     if mostly(is_identifier(values), 0.5):
         return True
-    if _IF_MANY.search(name) and (not numbers or long_numbers or re.fullmatch(f"{_PERSON}|id", name)):
-        return len(values) > _KINDS or mostly(values.str.contains(f"{_FULL_NAME}|{_CODE}"))
-    if numbers:  # amounts are round, or differ in length
-        is_round = mostly(values.str.ends_with("0"), 0.5)
-        return long_numbers and not is_round and _MANY < len(values) <= len(texts) / 2
-    return len(values) > _MANY and mostly(values.str.contains(f"{_FULL_NAME}|{_CODE}"))
+    if values.cast(pl.Float64, strict=False).null_count():
+        if _IF_MANY.search(name) and len(values) > _FEW:
+            return True
+        fitting = values.str.contains(f"{_FULL_NAME}|{_CODE}")
+        return mostly(fitting) and (len(values) > _MANY or not values.str.contains(_WORD_OF_A_KIND).any())
+    if re.fullmatch(f"{_PERSON}|id", name):
+        return len(values) > _FEW and mostly(values.str.contains(r"^\d+$"))
+    # Amounts differ in length, or are round, or hardly ever recur.
+    alike = mostly(values.str.contains(r"^\d{6,}$")) and values.str.len_chars().n_unique() == 1
+    recurring = _FEW < len(values) <= len(texts) / 2 and not mostly(values.str.ends_with("0"), 0.5)
+    return alike and (recurring or bool(_IF_MANY.search(name)))

@@ -41,3 +41,8 @@ UNPACKED_BYTES = 2_000_000_000
 def rows_per_batch(values: int) -> int:
     """For rows of so many values."""
     return max(1, min(BATCH_ROWS, BATCH_VALUES // values))
+
+
+def longest_cell(rows: int | None) -> float:
+    """The mean length, in bytes, past which a column of so many rows is bulky."""
+    return max(LONG_CELL_BYTES, BULKY_BYTES / rows) if rows else LONG_CELL_BYTES

@@ -81,7 +81,7 @@ def test_folders_of_several_tasks(log, tmp_path):
 
 def test_filters_are_never_pooled(log):
     file = log("m", lines("strict-match", exact_match=OLD) + lines("flexible-extract", exact_match=NEW))
-    with pytest.raises(InputError, match=r"'flexible-extract'.*'strict-match'.*--where filter="):
+    with pytest.raises(InputError, match=r"'flexible-extract'.*'strict-match'.*--where 'filter="):
         reportgen.evaluate(file)
     result = reportgen.evaluate(file, where="filter=strict-match")
     assert (result.rows, means(result)) == (10, {"model": 0.3})

@@ -7,19 +7,23 @@ import sys
 from contextlib import closing
 from urllib.parse import quote
 
+import duckdb
 import numpy as np
 import polars as pl
 import pytest
+import sqlalchemy
 
 import reportgen
 from reportgen.config.databases import database_name
 from reportgen.config.names import name_for
+from reportgen.errors import shared
 from reportgen.loading.sources import databases
 from reportgen.runner.starter import write_starter
 from tests.loading import postgres
 from tests.loading.postgres import PASSWORD
 from tests.loading.seen import lacking, load, refusal
 from tests.programs import need
+from tests.projects import contents
 
 pytestmark = pytest.mark.xdist_group("postgres")
 
@@ -109,14 +113,68 @@ def test_a_query_runs_once_and_its_columns_may_change_type(sqlite, monkeypatch):
     [
         ("select * from absent", "absent"),
         ("select nothing_here from scores", "nothing_here"),
-        ("selec 1", "syntax error"),
-        ("delete from scores returning *", "failed"),
-        ("select * from scores; drop table scores", "failed"),
+        ("select from where", "syntax error"),
     ],
 )
 def test_a_bad_query_is_named_and_changes_nothing(database, query, cause):
     assert cause in refusal(database, query=query)
     assert len(load(database, query="select * from scores").truth) == 1199
+
+
+WRITING = [
+    "drop table scores",
+    "delete from scores returning *",
+    "with gone as (delete from scores returning *) select * from gone",
+    "with kept as (select 1) delete from scores returning *",
+    "select * from scores; commit; drop table scores; commit",
+    "select $$'$$; commit; drop table scores; commit; --'",
+    "select E'\\''; commit; drop table scores; commit; --'",
+    "select * into copied from scores",
+    "vacuum into 'copy'",
+    "copy scores to 'copy'",
+    "attach 'copy' as other",
+]
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "sqlite:///x?timeout=30",
+        "sqlite+pysqlite:///x",
+        "sqlite:///file:x?uri=true&mode=rwc",
+        "sqlite+pysqlite:///x?isolation_level=AUTOCOMMIT",
+        "other:///x",
+        "duckdb:///duck",
+        "duck",
+        "postgresql+psycopg",
+        "postgresql+psycopg2",
+    ],
+)
+def test_no_query_writes(url, request, sqlite, monkeypatch):
+    """`other` stands for a database that cannot be opened read-only."""
+    monkeypatch.chdir(sqlite.parent)
+    sqlite.rename("x")
+    sqlalchemy.dialects.registry.register("other", "sqlalchemy.dialects.sqlite.pysqlite", "dialect")
+    if "duck" in url:
+        with duckdb.connect("duck") as database:
+            database.execute("create table scores as select i % 2 y_true, 0.5 y_score from range(1199) t(i)")
+    if url.startswith("postgresql"):
+        url = request.getfixturevalue("server").url().replace("postgresql", url) + "?autocommit=true"
+    before = contents(sqlite.parent)
+    for query in WRITING:
+        assert "query" in refusal(url, query=query)
+    assert (
+        len(load(url, query="/* drop; */ select *, 'a; delete' as note from scores; -- done").truth) == 1199
+    )
+    assert contents(sqlite.parent) == before
+
+
+def test_duckdb_s_floats_are_those_of_parquet(tmp_path):
+    with duckdb.connect(tmp_path / "duck") as database:
+        database.execute("create table t (y_true int, y_score float, p float[])")
+        database.execute("insert into t values (1, 0.7, [0.3, 0.7]), (0, 0.1, [0.9, 0.1])")
+    for options in ({"score": "y_score"}, {"probabilities": "p", "task": "binary"}):
+        assert load(tmp_path / "duck", query="from t", **options).scores() == [0.7, 0.1]
 
 
 def test_a_query_that_fails_midway_gives_no_report(server):
@@ -131,6 +189,8 @@ def test_a_server_that_is_down_and_a_wrong_password_are_named(server):
     assert not lacking(down, "cannot be reached", "refused")
     wrong = refusal(server.url("hunter2"), query="select 1")
     assert "authentication failed" in wrong
+    assert shared(wrong) == "The database postgres refused the login: [withheld]"
+    assert shared(down) == "The database postgres cannot be reached: [withheld]"
     assert not any(secret in down + wrong for secret in ("hunter2", "s3cr"))
 
 

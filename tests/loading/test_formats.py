@@ -14,9 +14,6 @@ import pyarrow as pa
 import pytest
 import xlsxwriter
 
-from reportgen.config import Options
-from reportgen.errors import InputError
-from reportgen.loading import limits, open_dataset
 from tests.loading.seen import lacking, load, refusal
 
 pytestmark = pytest.mark.usefixtures("any_split")
@@ -221,11 +218,3 @@ def test_standard_input_is_spooled_and_then_removed(write, monkeypatch, tmp_path
     seen = load("-")
     assert is_the_sample(seen)
     assert (seen.source.files, list(tmp_path.iterdir())) == ([], [])
-
-
-def test_a_file_that_grows_between_passes_is_refused(file, monkeypatch):
-    monkeypatch.setattr(limits, "KEPT_BYTES", 0)
-    with open_dataset(file("y_true,y_score\n1,0.8\n"), Options()) as dataset:
-        file("y_true,y_score\n1,0.8\n0,0.3\n")
-        with pytest.raises(InputError, match="changed while"):
-            dataset.fold(lambda batch: len(batch.truth))

@@ -8,11 +8,15 @@ import subprocess
 import sys
 
 import boto3
+import deltalake
 import polars as pl
 import pytest
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication
 from moto.server import ThreadedMotoServer
 
+from reportgen.config import Options
+from reportgen.errors import InputError
+from reportgen.loading import limits, open_dataset
 from tests.loading.seen import lacking, load, refusal
 
 ROWS = pl.DataFrame({"y_true": [1, 0], "y_score": [0.8, 0.3]})
@@ -127,6 +131,38 @@ def test_tables_with_a_log(put, tmp_path):
     put("ice/metadata/00001-a.metadata.json", "{}")
     put("ice/data/day=1/a.parquet", parquet(ROWS))
     assert "Iceberg" in refusal("s3://scores/ice/")
+
+
+def test_parquet_is_known_without_its_suffix(put):
+    put("athena/manifest", "no data")
+    put("athena/b.parquet", parquet(ROWS))
+    assert load(put("athena/20260101_00001_a", parquet(ROWS))).scores() == [0.8, 0.3]
+    assert load("s3://scores/athena/2026*").scores() == [0.8, 0.3]
+    assert load("s3://scores/athena/").scores() == [0.8, 0.3] * 2
+    assert load(put("text", TEXT)).scores() == [0.8, 0.3]
+
+
+def test_a_stream_s_log_and_a_lone_checkpoint_are_heeded(put, tmp_path):
+    put("sink/a.parquet", parquet(ROWS.reverse()))
+    entry = {"path": put("sink/b.parquet", parquet(ROWS)).replace("s3:", "s3a:"), "action": "add"}
+    put("sink/_spark_metadata/0", f"v1\n{json.dumps(entry)}")
+    for frame in (ROWS.reverse(), ROWS):
+        frame.write_delta(tmp_path, mode="overwrite")
+    deltalake.DeltaTable(tmp_path).create_checkpoint()
+    for path in (path for path in tmp_path.rglob("*") if path.is_file() and path.suffix != ".json"):
+        put(f"cleaned/{path.relative_to(tmp_path)}", path.read_bytes())
+    for url in ("s3://scores/sink/", "s3://scores/cleaned/"):
+        assert load(url).scores() == [0.8, 0.3]
+
+
+@pytest.mark.parametrize("key", ["changing.csv", "changing.parquet"])
+def test_an_object_that_is_replaced_between_passes_is_refused(put, key, monkeypatch):
+    monkeypatch.setattr(limits, "KEPT_BYTES", 0)
+    written = pl.DataFrame.write_csv if key.endswith("csv") else parquet
+    with open_dataset(put(key, written(ROWS)), Options()) as dataset:
+        put(key, written(ROWS.with_columns(pl.col("y_score").reverse())))
+        with pytest.raises(InputError, match="changed while"):
+            dataset.fold(lambda batch: len(batch.truth))
 
 
 def test_an_aws_profile_gives_the_keys(put, tmp_path, monkeypatch):

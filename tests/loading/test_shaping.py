@@ -257,3 +257,19 @@ def test_a_truth_of_one_hot_lists(file):
 
 def test_a_matrix_without_names_asks_for_them(file):
     assert "--columns" in refusal(file("9 2 2\n1 8 0\n3 1 7\n"), truth="rows")
+
+
+@pytest.mark.parametrize(
+    ("zone", "values", "rows"),
+    [
+        (None, ["2026-01-01 10:00"], [1]),
+        (None, ["2026-01-01T10:00:00", "2026-01-02"], [1, 2]),
+        ("Asia/Tokyo", ["2026-01-01 10:00:00"], [1]),
+        ("Asia/Tokyo", ["2026-01-01T01:00Z"], [1]),
+    ],
+)
+def test_where_matches_a_timestamp_however_it_is_spelled(file, zone, values, rows):
+    times = pl.Series(["2026-01-01 01:00", "2026-01-01 10:00", "2026-01-02 10:00"]).str.to_datetime()
+    frame = pl.DataFrame({"at": times.dt.replace_time_zone(zone), "y_true": 1, "y_score": [0.0, 0.1, 0.2]})
+    for data in (frame, file(frame.write_csv())):
+        assert load(data, where=[f"at={value}" for value in values]).scores() == [row / 10 for row in rows]

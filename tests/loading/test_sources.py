@@ -1,11 +1,13 @@
 """Tables with a log, workbooks that hide something, odd types and names, what is too large or not read."""
 
 import gzip
+import json
 import os
 import pickle
 import sys
 import zipfile
 
+import deltalake
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -16,6 +18,7 @@ from PIL import Image
 import reportgen
 from reportgen.errors import InputError
 from reportgen.loading import limits
+from reportgen.runner.single import evaluate_once
 from tests.loading.seen import lacking, load, refusal
 
 ROWS = pl.DataFrame({"y_true": [1, 0], "y_score": [0.8, 0.3]})
@@ -51,6 +54,85 @@ def test_a_delta_table_that_cannot_be_read_says_why(delta, monkeypatch):
     assert "The Delta table t cannot be read" in refusal(delta)
     monkeypatch.setitem(sys.modules, "deltalake.exceptions", None)
     assert "delta extra" in refusal(delta)
+
+
+def test_a_delta_log_may_hold_only_a_checkpoint(delta):
+    deltalake.DeltaTable(delta).create_checkpoint()
+    for commit in delta.glob("_delta_log/*.json"):
+        commit.unlink()
+    assert load(delta).scores() == [0.5, 0.5]
+
+
+@pytest.mark.parametrize("feature", ["columnMapping", "v2Checkpoint", "typeWidening", "yetToCome"])
+def test_a_delta_feature_that_is_not_read_has_a_remedy(delta, feature):
+    protocol = {
+        "minReaderVersion": 3,
+        "minWriterVersion": 7,
+        "readerFeatures": [feature],
+        "writerFeatures": [feature],
+    }
+    (delta / f"_delta_log/{2:020}.json").write_text(json.dumps({"protocol": protocol}))
+    assert not lacking(refusal(delta), feature, "Spark frame", "Parquet")
+
+
+def test_a_stream_s_log_says_which_files_count(file, tmp_path):
+    for name, frame in (("day=1/a b.csv", ROWS), ("day=2/a b.csv", DEAD), ("day=2/c.csv", ROWS)):
+        file(frame.write_csv(), f"sink/{name}")
+    for batch, name in (
+        ("9.compact", "day=1/a%20b.csv"),
+        ("10", "day=2/c.csv"),
+        (".11.tmp", "day=2/a%20b.csv"),
+    ):
+        entry = {"path": f"file:///moved/from/here/{name}", "action": "add"}
+        file(f"v1\n{json.dumps(entry)}", f"sink/_spark_metadata/{batch}")
+    for data, files in (("sink", 2), ("sink/*/*.csv", 2), ("sink/day=2", 1), (".", 2)):
+        assert load(str(tmp_path / data)).scores() == [0.8, 0.3] * files
+    assert "_spark_metadata" in refusal(str(tmp_path / "sink/day=2/a*"))
+    file("v1\n{", "sink/_spark_metadata/11")
+    assert not lacking(refusal(tmp_path / "sink"), "_spark_metadata", "cannot be read")
+
+
+def test_parquet_parts_need_no_suffix(file, tmp_path):
+    ROWS.write_parquet(file("", "out/000000_0"))
+    DEAD.write_parquet(file("", "out/000000_0.bak"))
+    file("Scores by night", "out/README")
+    assert load(tmp_path / "out").scores() == [0.8, 0.3]
+
+
+@pytest.mark.parametrize(
+    "stage", ["reading", "counting", "reading the features", "finding the worst mistakes"]
+)
+@pytest.mark.parametrize("changed", ["in.csv", "truth.csv"])
+def test_a_file_that_changes_in_any_pass_is_refused(file, tmp_path, stage, changed):
+    """Its size and its time of writing stay the same."""
+    text = "id,y_true,y_score,x\n" + "".join(f"{at},{at % 2},0.{at % 7},{at % 3}\n" for at in range(99))
+    paths = {name: file(text, name) for name in ("in.csv", "truth.csv")}
+    before = paths[changed].stat()
+
+    def change(now, *_):
+        while now == stage and paths[changed].stat().st_ctime_ns == before.st_ctime_ns:
+            os.utime(file(text.replace("0.3", "0.4"), changed), ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    options = {"truth_file": paths["truth.csv"], "id": "id", "features": "x", "mistakes": 1, "format": "json"}
+    with pytest.raises(InputError, match=f"{changed} changed while"):
+        evaluate_once(paths["in.csv"], options | {"out": tmp_path / "out"}, change)
+
+
+@pytest.mark.parametrize("depth", [limits.JSON_DEPTH, limits.JSON_DEPTH + 1, 100_000])
+def test_json_has_a_limit_on_its_nesting(file, depth):
+    plain = json.dumps({"y_true": 1, "y_score": 0.8, "x": '"' + "[" * 200 + "\\"})
+
+    def deep(levels):
+        return f'{{"y_true": 0, "y_score": 0.3, "x": {"[" * levels}{"]" * levels}}}'
+
+    lines = file(f"{plain}\n" * 1500 + deep(depth - 1), "in.jsonl")
+    for data, line in ((lines, 1501), (file(f"[{plain},\n{deep(depth - 2)}]", "in.json"), 2)):
+        if depth > limits.JSON_DEPTH:
+            assert not lacking(refusal(data), f"line {line}:", "the limit is 100")
+        else:
+            assert load(data).scores()[-1] == 0.3
+    cell = {"y_true": ["a"], "p": ['{"a":' * (depth + 1) + "1" + "}" * (depth + 1)]}
+    assert "the limit is 100" in refusal(cell, probabilities="p")
 
 
 @pytest.mark.parametrize(

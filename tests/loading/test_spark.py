@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 
 from reportgen.config.validation import parse_options
+from reportgen.errors import InputError, shared
 from reportgen.evaluation import evaluate_data
 from reportgen.loading.sources.spark import _session
 from tests.loading.seen import lacking, load, refusal
@@ -119,6 +120,25 @@ def test_a_bad_cell_in_a_file_gives_the_local_error(spark, file, row):
     paths = [file(clean, "a.csv"), file(f"{clean}{row}\n", "b.csv")]
     assert "b.csv, line 4" in refusal(paths)
     assert refusal(paths, engine="spark") == refusal(paths)
+    with pytest.raises(InputError) as caught:
+        load(paths, engine="spark")
+    assert "line 4, column 'y_" in shared(caught.value.marked) and "oops" not in shared(caught.value.marked)
+
+
+@pytest.mark.parametrize("zone", ["Europe/Berlin", "GMT+08:00"])
+def test_hourly_times_and_their_features_are_read(spark, zone, request):
+    """Berlin's clocks go back on the second day."""
+    request.addfinalizer(lambda: spark.conf.unset("spark.sql.session.timeZone"))
+    spark.conf.set("spark.sql.session.timeZone", zone)
+    cells = [
+        "timestamp_seconds(1792800000 + 3600 * id) as at",
+        "sin(id) as y_true",
+        "cos(id) as y_pred",
+        "id % 3 as x",
+    ]
+    frame = spark.range(100, numPartitions=2).selectExpr(*cells)
+    result = evaluate_data(frame, parse_options({"time": "at", "features": "x"}))
+    assert (result.rows, result.baseline.unit, result.segment_search.features) == (99, "hour", ["x"])
 
 
 def test_a_bad_cell_in_a_frame_is_named(spark):

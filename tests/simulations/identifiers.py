@@ -82,9 +82,7 @@ def main(draws):
                 for name, own in shapes.items()
             }
             odd = [name for name, count in skipped.items() if count != (draws if shapes is PERSONAL else 0)]
-            print(
-                f"{title}, {people} values: {sum(skipped.values())} of {draws * len(shapes)} skipped. Wrong: {odd}"
-            )
+            print(f"{title}, {people} values: {sum(skipped.values())} of {draws * len(shapes)} skipped", odd)
 
 
 if __name__ == "__main__":

@@ -22,14 +22,14 @@ def known_bulky(table: InputTable) -> Bulky:
 
 
 def bulky(table: InputTable, names: Sequence[str]) -> Bulky:
-    found = dict(known_bulky(table))
+    found, longest = dict(known_bulky(table)), limits.longest_cell(table.height)
     unknown = [name for name in names if name not in found and table.header.count(name) == 1]
     with suppress(InputError):  # whoever needs the column will meet this again
         chunk = next(table.chunks(unknown, limits.TELLING_ROWS), None) if unknown else None
         for name, column in chunk.columns.items() if chunk else ():
-            if column.cells.dtype == pl.String:
-                size = column.cells.str.len_bytes().sum()
-                found |= {name: True} if size > limits.LONG_CELL_BYTES * len(column.cells) else {}
+            cells = column.cells
+            if cells.dtype == pl.String and cells.str.len_bytes().sum() > longest * len(cells):
+                found[name] = True
     return found
 
 

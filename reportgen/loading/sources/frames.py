@@ -100,7 +100,7 @@ def open_parquet(location: str, name: str) -> Frame:
         height, sizes = (0, {}) if is_url(location) else first_row_group(location)
     except (OSError, pl.exceptions.PolarsError) as error:
         raise InputError(f"{name} cannot be read as Parquet: {cited(error)}") from None
-    most, kinds = max(limits.BULKY_BYTES, height * limits.LONG_CELL_BYTES), rows.collect_schema()
+    most, kinds = height * limits.longest_cell(height), rows.collect_schema()
     return replace(
         frame, bulky={tidy(own): kinds.get(own) == pl.String for own, size in sizes.items() if size > most}
     )
@@ -187,9 +187,7 @@ def _is_long_text(values: Any) -> bool:
     if not is_column or isinstance(values, pl.Series):  # which Polars need not copy
         return False
     first = [len(cell) for cell in itertools.islice(values, limits.TELLING_ROWS) if isinstance(cell, str)]
-    return bool(first) and sum(first) / len(first) > max(
-        limits.LONG_CELL_BYTES, limits.BULKY_BYTES / len(values)
-    )
+    return bool(first) and sum(first) / len(first) > limits.longest_cell(len(values))
 
 
 def _series(name: str, values: Any) -> pl.Series:
