@@ -33,6 +33,7 @@ def predictions(tmp_path, monkeypatch):
 
 @pytest.fixture
 def inbox(monkeypatch):
+    monkeypatch.setattr("apprise.plugins.email.NotifyEmail.request_rate_per_sec", 0)
     with mail_server() as (address, mails):
         monkeypatch.setenv("MAIL", address)
         yield mails

@@ -4,6 +4,7 @@
 
 Each killed night fails its gate, and four people are to be told. A quiet night follows one or two.
 Half the moments lie anywhere after the run has marked its folder, and half after its documents are ready.
+Those are on a logarithmic scale, since publishing takes milliseconds and mailing seconds.
 """
 
 import datetime
@@ -60,7 +61,7 @@ def play(folder, mails, kills):
         for _ in range(min(random.choice([1, 1, 2]), kills - tally["Kills"])):
             (date, run), late, before = started(folder, day, bad=True), int(random.integers(2)), len(mails)
             wait_for(run, own, signs(date)[late])
-            time.sleep(random.random() * spans[late])
+            time.sleep(spans[late] * (1000 ** -random.random() if late else random.random()))
             with suppress(ProcessLookupError):
                 os.killpg(run.pid, signal.SIGKILL)
             killed, day = run.wait() == -signal.SIGKILL, day + 1
