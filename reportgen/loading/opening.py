@@ -155,7 +155,7 @@ def _spark_frame(data: object, options: Options) -> Input:
                 f"{flag(name)} does not go with a Spark frame. Join or filter it in Spark.", name
             )
     frame = SparkFrame(data)
-    return Input(frame, assign_roles(frame, None, options), [])
+    return Input(frame, assign_roles(frame, None, options), [], written=frame)
 
 
 def _opened(data: object, options: Options, cleanup: ExitStack) -> tuple[list[File], list[InputTable]]:
