@@ -94,8 +94,8 @@ def test_every_metric_of_a_disparity_has_its_own_sentence(language):
 @pytest.mark.parametrize(
     "arrays",
     [
-        {"truth": [0, 0, 0], "score": [0.1, 0.2, 0.9]},
-        {"truth": [0, 1, 0, 1], "score": [-2.0, 3.0, 1.0, 0.5]},
+        {"truth": [0, 0, 0] * 2, "score": [0.1, 0.2, 0.9] * 2},
+        {"truth": [0, 1, 0, 1] * 2, "score": [-2.0, 3.0, 1.0, 0.5] * 2},
         {"truth": [0, 1] * 40, "score": [0.5] * 80},
         {
             "truth": [0, 1] * 40,
