@@ -10,6 +10,7 @@ from statistics import mean, median
 from reportgen.findings.accounts import account_for
 from reportgen.findings.comparable import Earlier, without_overlap
 from reportgen.findings.data import has_one_class
+from reportgen.findings.pairing import Dates
 from reportgen.findings.rule import Passed, Skipped
 from reportgen.findings.watched import (
     Measure,
@@ -54,8 +55,6 @@ _KEPT_BY_THE_OTHERS = 0.85
 _LEFT_BY_A_TRADE = 1 / 3
 _TRADED = {"recall": "recall", "false_positive_rate": "precision"}
 """By watched metric: what a moved threshold gives up. With less than that share left, it is a slip."""
-
-Dates = Sequence[datetime.date]
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,17 @@ def test_a_holiday_does_not_last_for_a_week():
     assert short_nights([*WORKING_WEEK, *[100] * 8], MONDAY)[-1]
 
 
+def test_with_late_truth_a_short_file_is_told_on_the_night_it_comes(tmp_path):
+    config = write_config(tmp_path, truth_file="labels/{date}.csv", id="id", score="p", truth_after=30)
+    (tmp_path / "in").mkdir()
+    for day, rows in ((6, 400), (7, 400), (8, 400), (9, 20)):
+        scores = np.random.default_rng(day).random(rows)
+        pl.DataFrame({"id": range(rows), "p": scores}).write_csv(tmp_path / f"in/2020-01-0{day}.csv")
+        batch = reportgen.run(config, as_of=f"2020-01-0{day}", jobs=1)
+        assert batch.status == (0 if rows == 400 else 2)
+    assert "only 20 rows, against a usual 400" in rendering.summary(batch.results["fraud"]).findings[0]
+
+
 @pytest.fixture(scope="module")
 def good_classes():
     random = np.random.default_rng(0)
