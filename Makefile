@@ -6,8 +6,9 @@ AT ?= 02:00
 
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-CORE_TESTS := tests/test_api.py tests/config tests/tallies tests/metrics tests/findings tests/result tests/plots \
-	tests/publishing tests/loading/test_spark.py tests/rendering/test_html.py tests/cli/test_evaluate.py
+CORE_TESTS := tests/test_api.py tests/options tests/tallies tests/engine tests/laws tests/result tests/plots \
+	tests/publishing tests/analyses/slices tests/analyses/sampling tests/analyses/fairness tests/tasks \
+	tests/nightly/test_history.py tests/loading/test_spark.py tests/document/test_html.py tests/cli/test_evaluate.py
 # Paths reach the shell as variables, so that spaces and quotes in them stay part of the name.
 export DATA CONFIG AT
 

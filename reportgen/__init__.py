@@ -9,7 +9,7 @@ from reportgen.api import evaluate, render, run
 from reportgen.errors import InputError
 
 if TYPE_CHECKING:
-    from reportgen.result.report import Result
+    from reportgen.result import Result
 
 __all__ = ["InputError", "Result", "evaluate", "render", "run"]
 
@@ -18,6 +18,6 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> type:
         if name != "Result":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from reportgen.result.report import Result
+        from reportgen.result import Result
 
         return Result

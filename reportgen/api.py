@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 if TYPE_CHECKING:
-    from reportgen.result.report import Result
+    from reportgen.result import Result
     from reportgen.runner.run import ConfigRun
 
 

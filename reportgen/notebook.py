@@ -4,19 +4,19 @@ from html import escape
 
 import polars as pl
 
-from reportgen import rendering
-from reportgen.result.report import Result
+from reportgen import document
+from reportgen.result import Result
 
 _FIT_FRAME = "this.style.height = this.contentDocument.documentElement.scrollHeight + 'px'"
 
 
 def verdict_of(result: Result) -> str:
-    return rendering.summary(result).verdict
+    return document.summary(result).verdict
 
 
 def first_page_html(result: Result) -> str:
     """In a frame of its own, so that its styles and the notebook's stay apart."""
-    page, title = escape(rendering.first_page_html(result)), escape(result.name)
+    page, title = escape(document.first_page_html(result)), escape(result.name)
     style = "width: 100%; height: 60em; border: 0"
     return f'<iframe title="{title}" srcdoc="{page}" style="{style}" onload="{_FIT_FRAME}"></iframe>'
 

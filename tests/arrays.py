@@ -1,28 +1,15 @@
 """Arrays as clean rows, so that the statistics can be tested without reading anything."""
 
 import datetime
-import operator
-from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 
-from reportgen.config.validation import parse_options
-from reportgen.findings import judge
-from reportgen.measuring.fields import measure
-from reportgen.result.report import Result
-from reportgen.result.source import Source
-from reportgen.tallies.rows import Batch, ModelPlan, Output, Plan, SlicePlan, SliceValue
-from reportgen.tasks import TASKS
-
-
-@dataclass(frozen=True)
-class ArrayRows:
-    plan: Plan
-    batches: list
-
-    def fold(self, tally):
-        return reduce(operator.add, map(tally, self.batches))
+from reportgen.engine.describing import describe
+from reportgen.engine.features import tasks
+from reportgen.engine.population import Population
+from reportgen.options.validation import parse_options
+from reportgen.records.source import Source
+from reportgen.tallies.rows import Batch, InMemory, ModelPlan, Output, Plan, SlicePlan, SliceValue
 
 
 def rows_of(task, truth, *outputs, slices=(), count=None, weight=None, threshold=0.5, parts=None, kind=None):
@@ -42,7 +29,7 @@ def rows_of(task, truth, *outputs, slices=(), count=None, weight=None, threshold
         SlicePlan(f"s{index}", "category", tuple(SliceValue(str(v)) for v in range(max(codes) + 1)))
         for index, codes in enumerate(slices)
     )
-    plan = Plan(TASKS[task], models, tuple(map(str, range(classes))), columns, weight is not None)
+    plan = Plan(tasks()[task], models, tuple(map(str, range(classes))), columns, weight is not None)
 
     def batch(rows):
         return Batch(
@@ -55,18 +42,13 @@ def rows_of(task, truth, *outputs, slices=(), count=None, weight=None, threshold
             *(None if line is None else np.asarray(line, float)[rows] for line in (count, weight)),
         )
 
-    return ArrayRows(plan, [batch(rows) for rows in parts or [slice(None)]])
+    return InMemory(plan, [batch(rows) for rows in parts or [slice(None)]])
 
 
-def result_of(rows, **options):
-    result = Result(
-        name="test",
-        date=datetime.date(2026, 1, 1),
-        rows_dropped=0,
-        source=Source(files=[], file_count=0, fingerprint=""),
-        **measure(rows, parse_options(options))[0],
-    )
-    return judge(result)
+def result_of(rows, notes=(), **options):
+    options, source = parse_options(options), Source(files=[], file_count=0, fingerprint="")
+    known = {"name": "test", "date": datetime.date(2026, 1, 1), "rows_dropped": 0, "source": source}
+    return describe(Population.of(rows, options, notes), options, **known)
 
 
 def codes(result):

@@ -1,7 +1,10 @@
 import os
+from dataclasses import dataclass
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from reportgen.cli import execute
 
 # The tests already fill every core, and no Java program among them runs long enough to repay optimising.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -29,3 +32,22 @@ def lone_evaluations_run_here(monkeypatch):
     """Starting a process for each would take most of a second. Those processes' tests turn this back."""
     monkeypatch.setattr("reportgen.runner.workers.APART", False)
     monkeypatch.setattr("reportgen.runner.drawing.usable_cores", lambda: 1)
+
+
+@dataclass(frozen=True)
+class Said:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs a command line in this process, from an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words):
+        status = execute(list(map(str, words)))
+        return Said(status, *capsys.readouterr())
+
+    return run

@@ -15,8 +15,8 @@ from sklearn.metrics import log_loss
 
 import reportgen
 from reportgen.cli import execute
-from reportgen.config import Options
-from reportgen.config.operating import NightlyOptions
+from reportgen.options import Options
+from reportgen.options.operating import NightlyOptions
 from tests.projects import contents, stored, write_config, write_scores
 
 DATA = {"y_true": [1, 1, 0, 0], "y_score": [0.9, 0.4, 0.6, 0.1]}

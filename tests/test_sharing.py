@@ -15,9 +15,9 @@ import polars as pl
 import pytest
 
 import reportgen
-from reportgen.config.location import ConfigLocation
 from reportgen.errors import InputError, cited, listed, named, shared
 from reportgen.loading.cells.faults import ValueFault
+from reportgen.options.location import ConfigLocation
 from tests.projects import contents, write_config
 from tests.simulations.identifiers import HARMLESS, PERSONAL, is_skipped
 
@@ -168,7 +168,9 @@ def test_a_url_is_shared_without_its_host_user_and_signature():
 def test_no_code_that_sees_rows_puts_a_library_s_words_into_a_message_uncited():
     root, bare = Path(reportgen.__file__).parent, []
     for path in (
-        p for own in ("loading", "measuring", "evaluation", "rendering") for p in (root / own).rglob("*.py")
+        p
+        for own in ("loading", "engine", "tasks", "analyses", "document")
+        for p in (root / own).rglob("*.py")
     ):
         for handler in (
             node

@@ -7,8 +7,8 @@ from typing import Any
 
 from reportgen.cli.messages import say, show_outcome, show_paths, show_warnings
 from reportgen.cli.meter import open_meter
-from reportgen.config import Options
 from reportgen.errors import InputError
+from reportgen.options import Options
 from reportgen.runner.outcome import Outcome, Status, overall
 
 
@@ -27,7 +27,7 @@ def _formats(values: dict[str, Any]) -> tuple[str, ...]:
     """Validation takes a while to load, and the second core need not wait for it without a --format."""
     if values.get("format") is None:
         return Options.format
-    from reportgen.config.validation import parse_options
+    from reportgen.options.validation import parse_options
 
     return parse_options(values).format
 

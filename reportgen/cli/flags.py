@@ -8,8 +8,8 @@ from argparse import ArgumentParser
 from dataclasses import Field, fields
 from typing import Any
 
-from reportgen.config import Options, option_groups
-from reportgen.config.declaration import choices, flag, help_of
+from reportgen.options import Options, option_groups
+from reportgen.options.declaration import choices, flag, help_of
 
 
 def add_every_option(parser: ArgumentParser, **helps: str) -> None:

@@ -12,12 +12,12 @@ from typing import Any
 
 from reportgen.characters import printable
 from reportgen.cli.messages import say, show_warnings
-from reportgen.config.dates import today
-from reportgen.config.file import read_config
-from reportgen.config.validation import parse_options
 from reportgen.errors import InputError, suggestion
-from reportgen.publishing.history import Entry, History
-from reportgen.result.measures import Metric
+from reportgen.nightly.history import Entry, History
+from reportgen.options.dates import today
+from reportgen.options.file import read_config
+from reportgen.options.validation import parse_options
+from reportgen.records.measures import Metric
 
 
 def past_runs(config: Path, out: Path | None, only: Sequence[str], last: int | None) -> list[Entry]:

@@ -27,9 +27,9 @@ def say(text: str = "", *, style: str | None = None, problem: bool = False) -> N
 def show_outcome(outcome: Outcome, prefix: str = "") -> None:
     """The verdict, the findings and the paths."""
     if outcome.result:
-        from reportgen import rendering
+        from reportgen import document
 
-        summary = rendering.summary(outcome.result)
+        summary = document.summary(outcome.result)
         say(summary.title, style="bold")
         say(_wrapped(summary.verdict))
         for finding in summary.findings:

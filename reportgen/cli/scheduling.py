@@ -8,12 +8,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from reportgen.cli.messages import say, show_warnings
-from reportgen.config.names import typed_path
 from reportgen.errors import InputError
-from reportgen.publishing import crontab
-from reportgen.publishing.aside import keeping
-from reportgen.publishing.lock import writing_in
-from reportgen.publishing.schedule import (
+from reportgen.nightly import crontab
+from reportgen.nightly.schedule import (
     Job,
     cron_line,
     job_name,
@@ -22,8 +19,11 @@ from reportgen.publishing.schedule import (
     skipped_days,
     systemd_units,
 )
+from reportgen.nightly.workflow import github_workflow
+from reportgen.options.names import typed_path
+from reportgen.publishing.aside import keeping
+from reportgen.publishing.lock import writing_in
 from reportgen.publishing.swap import replace_file
-from reportgen.publishing.workflow import github_workflow
 from reportgen.runner.needs import EXTRAS, extras_of, variables_of
 from reportgen.runner.run import checked_config
 

@@ -1,32 +1,37 @@
 """Surveyed rows that can be passed over again and again."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Self, cast
 
-from reportgen.config import Options
 from reportgen.errors import InputError
 from reportgen.loading import limits
+from reportgen.loading.cells.coding import hashed
 from reportgen.loading.cells.faults import ValueFault
 from reportgen.loading.cells.probabilities import unpack
 from reportgen.loading.columns.inference import no_model, preview
 from reportgen.loading.columns.roles import Roles
 from reportgen.loading.doubts import examine
 from reportgen.loading.doubts.surveyed import Surveyed
+from reportgen.loading.features import FeatureColumns, rows_per_chunk
+from reportgen.loading.names import matches
 from reportgen.loading.opening import Input, open_input
-from reportgen.loading.plan.cleaning import tally_chunk, tally_parsed
-from reportgen.loading.plan.provenance import describe
+from reportgen.loading.plan.cleaning import tally_parsed
+from reportgen.loading.plan.provenance import source_of
 from reportgen.loading.plan.recipe import Recipe, make_recipe
 from reportgen.loading.sources.changes import changed
 from reportgen.loading.sources.engines import Local, in_threads
 from reportgen.loading.sources.table import Chunk
-from reportgen.loading.survey.parsing import Parsed, Reading
+from reportgen.loading.survey.parsing import Parsed, Reading, parse
 from reportgen.loading.survey.revision import first_reading, revised
 from reportgen.loading.survey.totals import Survey, survey_chunk
+from reportgen.options import Options
 from reportgen.progress import Progress, silent
-from reportgen.result.source import Source
-from reportgen.tallies.rows import Batch, LeftOut, Plan, T
+from reportgen.records.source import Source
+from reportgen.tallies.rows import Batch, LeftOut, Plan, RowKind, T
+from reportgen.tallies.sums import add
 
 _MOST_SURVEYS = 8
 
@@ -43,44 +48,92 @@ class Dataset:
     progress: Progress
     kinds_left_out: frozenset[LeftOut]
     completed: Callable[[Chunk, Parsed], Parsed] | None = None
-    """Gives rows that are read again, with their positions, what was worked out for those in memory."""
+    """Gives rows that are read again what was worked out for those in memory."""
+    features: FeatureColumns = field(default_factory=lambda: FeatureColumns({}, {}))
+    carries_features: bool = False
+    """Each pass then reads them from their source again."""
+    cluster: str | None = None
+    """A column to take for the rows' cluster, though the user named none."""
+    notes: tuple[object, ...] = ()
+    """What the analyses noticed in reading, for when they measure."""
 
     @property
     def plan(self) -> Plan:
-        return self.recipe.plan
+        plan = self.recipe.plan
+        return replace(plan, columns=plan.columns | {"cluster"}) if self.cluster else plan
 
-    @property
-    def class_names(self) -> dict[str, str]:
-        return self.recipe.class_names
+    def noting(self, note: object) -> Self:
+        return replace(self, notes=(*self.notes, note))
 
-    def left_out(self, kind: LeftOut) -> "Dataset | None":
-        """The rows without a truth, or those without a prediction, if there are any."""
-        return replace(self, recipe=replace(self.recipe, rows=kind)) if kind in self.kinds_left_out else None
-
-    def every_part(self) -> "Dataset | None":
-        """With a split: the training rows too, sliced by the parts alone."""
-        if self.recipe.parts is None:
+    def where(self, kind: RowKind) -> Self | None:
+        recipe = replace(self.recipe, rows=(kind,))
+        if kind != "every_part":
+            return replace(self, recipe=recipe) if kind in self.kinds_left_out else None
+        if recipe.parts is None:
             return None
-        plan = replace(self.plan, slices=(self.recipe.parts.plan,))
-        return replace(self, recipe=replace(self.recipe, plan=plan, rows="every_part"))
+        return replace(self, recipe=replace(recipe, plan=replace(recipe.plan, slices=(recipe.parts.plan,))))
+
+    def with_left_out(self) -> Self:
+        """All that came in, whether or not it has a truth or a prediction."""
+        return replace(self, recipe=replace(self.recipe, rows=("held_out", "unlabelled", "unscored")))
+
+    def with_features(self) -> Self:
+        return replace(self, carries_features=bool(self.features.kinds))
+
+    def clustered_by(self, name: str) -> Self:
+        """Unchanged if some file lacks that column."""
+        if any(len(matches(name, table.header)) != 1 for table in self.input.engine.tables):
+            return self
+        return replace(self, features=self.features.without(name), cluster=name)
 
     def fold(self, tally: Callable[[Batch], T]) -> T:
         """The sum of `tally` over every batch, from left to right."""
-        parts: Generator[tuple[T | None, int], None, None]
-        if self.kept is None:
-            work, names = partial(tally_chunk, self.recipe, tally), self.recipe.reading.roles.names
-            parts, lines = self.input.engine.map(work, _add_tallies, names, self.chunk_rows), self.lines
+        if self.kept is not None and not (self.carries_features or self.cluster):
+            total, done = None, 0
+            with closing(in_threads(partial(tally_parsed, self.recipe, tally), self.kept)) as tallies:
+                for parsed, part in zip(self.kept, tallies, strict=True):
+                    total, done = add(total, part), done + parsed.rows
+                    self.progress("counting", done, self.lines)
         else:
-            parts = in_threads(partial(tally_parsed, self.recipe, tally), self.kept)
-            lines = sum(parsed.rows for parsed in self.kept)
-        total: tuple[T | None, int] = (None, 0)
-        with closing(parts):
-            for part in parts:
-                total = _add_tallies(total, part)
-                self.progress("counting", total[1], lines)
-        if total[0] is None or total[1] != lines:
+            features = self.features if self.carries_features else FeatureColumns({}, {})
+            work = partial(_tally_chunk, self.recipe, self.completed, features, self.cluster, tally)
+            total = self.over_chunks(work, [*features.kinds, *filter(None, [self.cluster])], features)
+        if total is None:
             raise changed(self.input.name)
-        return total[0]
+        return cast(T, total)
+
+    def over_chunks(
+        self,
+        work: Callable[[Chunk], T | None],
+        further: Sequence[str] = (),
+        features: FeatureColumns | None = None,
+    ) -> T | None:
+        """The sum of `work` over the raw cells of the columns in use, and of these further ones."""
+        names = [*self.recipe.reading.roles.names, *further]
+        given = replace(self.input, engine=features.engine_for(self.input.engine)) if features else self.input
+        rows = min(self.chunk_rows, rows_per_chunk(len(set(names)))) if further else self.chunk_rows
+        stage = "reading the features" if features and features.kinds else "counting"
+        return given.fold(
+            work, names, rows, lines=self.lines, progress=lambda done: self.progress(stage, done, self.lines)
+        )
+
+
+def _tally_chunk(
+    recipe: Recipe,
+    completed: Callable[[Chunk, Parsed], Parsed] | None,
+    features: FeatureColumns,
+    cluster: str | None,
+    tally: Callable[[Batch], T],
+    chunk: Chunk,
+) -> T | None:
+    if chunk.unpredicted and features.kinds:  # the model never saw these rows
+        return None
+    parsed = parse(chunk, recipe.reading)[0]
+    if features.kinds or cluster:
+        parsed = parsed.carrying(
+            features.read(chunk), {"cluster": hashed(chunk.columns[cluster])} if cluster else {}
+        )
+    return tally_parsed(recipe, tally, completed(chunk, parsed) if completed else parsed)
 
 
 @contextmanager
@@ -110,7 +163,7 @@ def _surveyed(given: Input, options: Options, progress: Progress) -> Dataset:
     dataset = Dataset(
         given,
         recipe,
-        describe(given, recipe, survey, options),
+        source_of(given, recipe, survey, options),
         rows,
         survey.lines,
         kept,
@@ -180,11 +233,6 @@ def _add_surveys(
     return first[0] + second[0], None
 
 
-def _add_tallies(first: tuple[T | None, int], second: tuple[T | None, int]) -> tuple[T | None, int]:
-    (ours, our_rows), (theirs, their_rows) = first, second
-    return theirs if ours is None else ours if theirs is None else ours + theirs, our_rows + their_rows
-
-
 def _lacks_columns(left: Roles, wanted: Roles) -> bool:
     """No column turned out to be named after a class, though the user said so or there is nothing else."""
     return any(
@@ -205,8 +253,7 @@ def _without_columns(given: Input) -> InputError:
 
 
 def located(fault: ValueFault, given: Input, reading: Reading, rows: int) -> InputError:
-    with closing(given.engine.map(fault.search, lambda a, b: a or b, reading.roles.names, rows)) as cells:
-        cell = next(filter(None, cells), None)
+    cell = given.fold(fault.search, reading.roles.names, rows, add=lambda first, _: first)
     return InputError(
         cell.fault(fault.complaint) if cell else f"{given.name}: {fault.marked}", *fault.options
     )

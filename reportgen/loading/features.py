@@ -1,46 +1,33 @@
-"""The model's inputs: which columns they are, and batches that carry them.
+"""The model's inputs: which columns they are, and how they are read.
 
 A feature is never fatal. A column that cannot serve is skipped and listed, and a cell that cannot be read is
 missing.
 """
 
 import fnmatch
-import operator
 import re
-from collections.abc import Callable, Collection, Generator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import partial, reduce
 from itertools import chain
 
 import numpy as np
 import polars as pl
 
-from reportgen.config import Options
 from reportgen.errors import InputError, named, suggestion
 from reportgen.loading import limits
-from reportgen.loading.cells.coding import encode, hashed
+from reportgen.loading.cells.coding import encode
 from reportgen.loading.cells.dates import is_date
 from reportgen.loading.cells.numbers import read_numbers
-from reportgen.loading.columns.roles import Further
-from reportgen.loading.dataset import Dataset
 from reportgen.loading.identifiers import identifies_people, is_identifier
 from reportgen.loading.names import folded, matches, positions
 from reportgen.loading.opening import Input
-from reportgen.loading.plan.cleaning import tally_parsed
-from reportgen.loading.plan.recipe import Recipe
-from reportgen.loading.sources.changes import changed
 from reportgen.loading.sources.delimited import Delimited
 from reportgen.loading.sources.engines import Engine, Local
 from reportgen.loading.sources.joining import Joined, shown
 from reportgen.loading.sources.table import Chunk, Column, InputTable, as_text
-from reportgen.loading.survey.parsing import Parsed, Reading, parse
-from reportgen.result.profile import FeatureKind, SkipReason
-from reportgen.tallies.features import Categories, Feature, FeatureBatch
-from reportgen.tallies.rows import Batch, Floats, LeftOut, Plan, T
-
-POSITION = "\x1fposition"
-"""A further column that says which row of its chunk each parsed row was."""
+from reportgen.options import Options
+from reportgen.records.source import FeatureKind, SkipReason
+from reportgen.tallies.rows import Categories, Feature, Floats
 
 _NAMED_LIKE_AN_ID = re.compile(r"(^|[_.:-])(id|uuid|guid)$|^(index|row|rownum|row_number|unnamed:_\d+)$")
 _ENOUGH_TO_TELL = 50
@@ -74,6 +61,14 @@ class FeatureColumns:
         if name in self.unnamed:  # the first cells need not have shown any
             texts = texts.set(is_identifier(texts), _AN_ID)
         return Categories(coded.codes, tuple(texts.to_list()))
+
+    def without(self, name: str) -> "FeatureColumns":
+        """An id that is the rows' cluster is no feature."""
+        if name not in self.kinds:
+            return self
+        kinds = {other: kind for other, kind in self.kinds.items() if other != name}
+        plain = tuple(other for other in self.plain if other != name)
+        return replace(self, kinds=kinds, plain=plain, skipped=self.skipped | {name: "id"})
 
     def engine_for(self, engine: Engine) -> Engine:
         """One that reads a text file's numeric features straight into numbers."""
@@ -206,121 +201,5 @@ def _counts_the_rows(values: Floats) -> bool:
     return bool((values == np.floor(values)).all() and (np.diff(values) > 0).all())
 
 
-def with_positions(reading: Reading) -> Reading:
-    further = (*reading.roles.further, Further(POSITION, POSITION, "cost"))
-    return replace(reading, roles=replace(reading.roles, further=further))
-
-
-def parse_with_positions(chunk: Chunk, reading: Reading) -> Parsed:
-    """Whichever rows parsing then keeps or sets aside, their features can be found. See `with_positions`."""
-    origin = replace(next(iter(chunk.columns.values())).origin, separator=None)
-    column = Column(pl.Series(POSITION, np.arange(chunk.height, dtype=float)), origin)
-    return parse(replace(chunk, columns={**chunk.columns, POSITION: column}), reading)[0]
-
-
-def at_positions(features: Mapping[str, Feature], places: Floats, height: int) -> Mapping[str, Feature]:
-    rows = places.astype(np.intp)
-    return features if len(rows) == height else {name: column[rows] for name, column in features.items()}
-
-
 def rows_per_chunk(columns: int) -> int:
     return max(1, min(limits.BATCH_ROWS, 2 * limits.BATCH_VALUES // columns))
-
-
-def add_parts(first: T | None, second: T | None) -> T | None:
-    return second if first is None else first if second is None else first + second
-
-
-@dataclass(frozen=True)
-class FeatureRows:
-    """A dataset's rows with their features. Each fold reads the features from their source again."""
-
-    dataset: Dataset
-    columns: FeatureColumns
-    left_out: tuple[LeftOut, ...] = ()
-    """Kinds of rows to fold as well as those that the report rests on."""
-
-    cluster: str | None = None
-    """A column to take for the rows' cluster, though the user named none."""
-
-    @property
-    def plan(self) -> Plan:
-        plan = self.dataset.plan
-        return replace(plan, columns=plan.columns | {"cluster"}) if self.cluster else plan
-
-    @property
-    def bare(self) -> "FeatureRows":
-        return replace(self, columns=FeatureColumns({}, {}))
-
-    def clustered_by(self, name: str) -> "FeatureRows":
-        """That column is then no feature. Unchanged if some file lacks it."""
-        if any(len(matches(name, table.header)) != 1 for table in self.dataset.input.engine.tables):
-            return self
-        own = self.columns
-        if name in own.kinds:
-            kinds = {other: kind for other, kind in own.kinds.items() if other != name}
-            plain = tuple(other for other in own.plain if other != name)
-            own = replace(own, kinds=kinds, plain=plain, skipped=own.skipped | {name: "id"})
-        return replace(self, columns=own, cluster=name)
-
-    def fold(self, tally: Callable[[FeatureBatch], T]) -> T:
-        """The sum of `tally` over every batch."""
-        dataset, given = self.dataset, self.dataset.input
-        datasets = [dataset, *filter(None, map(dataset.left_out, self.left_out))]
-        if not (self.columns.kinds or self.cluster):
-            return reduce(operator.add, (each.fold(partial(_tally_bare, tally)) for each in datasets))
-        recipes = [replace(each.recipe, reading=with_positions(each.recipe.reading)) for each in datasets]
-        further = [*self.columns.kinds, *filter(None, [self.cluster])]
-        names = list(dict.fromkeys([*dataset.recipe.reading.roles.names, *further]))
-        work: Callable[[Chunk], tuple[T | None, int]]
-        work = partial(_tally_chunk, recipes, dataset.completed, self.columns, self.cluster, tally)
-        rows = min(dataset.chunk_rows, rows_per_chunk(len(names)))
-        total: tuple[T | None, int] = (None, 0)
-        parts: Generator[tuple[T | None, int], None, None]
-        parts = self.columns.engine_for(given.engine).map(work, _add_counted, names, rows)
-        with closing(parts):
-            for part in parts:
-                total = _add_counted(total, part)
-                dataset.progress("reading the features", total[1], dataset.lines)
-        if total[0] is None or total[1] != dataset.lines:
-            raise changed(given.name)
-        return total[0]
-
-
-def feature_rows(dataset: Dataset, options: Options, expected: Collection[str] = ()) -> FeatureRows:
-    given = replace(dataset.input, roles=dataset.recipe.reading.roles)
-    return FeatureRows(dataset, feature_columns(given, options, expected))
-
-
-def _tally_bare(tally: Callable[[FeatureBatch], T], batch: Batch) -> T:
-    return tally(FeatureBatch(**vars(batch), features={}))
-
-
-def _tally_chunk(
-    recipes: Sequence[Recipe],
-    completed: Callable[[Chunk, Parsed], Parsed] | None,
-    columns: FeatureColumns,
-    cluster: str | None,
-    tally: Callable[[FeatureBatch], T],
-    chunk: Chunk,
-) -> tuple[T | None, int]:
-    if chunk.unpredicted:  # the model never saw these rows
-        return None, chunk.height
-    parsed, features = parse_with_positions(chunk, recipes[0].reading), columns.read(chunk)
-    parsed = completed(chunk, parsed) if completed else parsed
-
-    def with_features(batch: Batch) -> T:
-        further = dict(batch.columns)
-        places = further.pop(POSITION)
-        if cluster:
-            further["cluster"] = hashed(chunk.columns[cluster])[places.astype(np.intp)]
-        own = at_positions(features, places, chunk.height)
-        return tally(FeatureBatch(**vars(replace(batch, columns=further)), features=own))
-
-    return reduce(
-        add_parts, (tally_parsed(recipe, with_features, parsed)[0] for recipe in recipes)
-    ), chunk.height
-
-
-def _add_counted(first: tuple[T | None, int], second: tuple[T | None, int]) -> tuple[T | None, int]:
-    return add_parts(first[0], second[0]), first[1] + second[1]

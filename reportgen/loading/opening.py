@@ -2,27 +2,28 @@
 
 import datetime
 import itertools
+import operator
 import re
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from typing import TypeVar, cast
 
-from reportgen.config import Options
-from reportgen.config.declaration import flag
-from reportgen.config.names import paths_in
+from reportgen.engine.features import asked_reads
 from reportgen.errors import InputError, listed
 from reportgen.loading.columns.inference import assign_roles, preview
 from reportgen.loading.columns.layouts import class_columns
 from reportgen.loading.columns.roles import BARE, Roles, recogniser
 from reportgen.loading.names import matches
-from reportgen.loading.shaping.harness import are_logs, read_logs, without_summaries
+from reportgen.loading.readers import task_readers
 from reportgen.loading.shaping.matrices import as_counts, is_matrix, looks_like_matrix, matrix_roles
 from reportgen.loading.shaping.one_hot import is_one_hot, one_hot
 from reportgen.loading.shaping.picking import Conditions, conditions_of, picked, refuse_if_none
 from reportgen.loading.shaping.sides import is_by_file, paired_models
 from reportgen.loading.sources.bulk import Bulky, any_column, bulky
-from reportgen.loading.sources.changes import unchanged
+from reportgen.loading.sources.changes import changed, unchanged
 from reportgen.loading.sources.databases import run_query
 from reportgen.loading.sources.delimited import Delimited
 from reportgen.loading.sources.engines import Engine, Local
@@ -31,8 +32,12 @@ from reportgen.loading.sources.frames import open_frame
 from reportgen.loading.sources.joining import Matching, Unpredicted, in_truth_file, join, shown
 from reportgen.loading.sources.spark import SparkFiles, SparkFrame
 from reportgen.loading.sources.streams import is_url
-from reportgen.loading.sources.table import InputTable
-from reportgen.tasks import TASKS
+from reportgen.loading.sources.table import Chunk, InputTable
+from reportgen.options import Options
+from reportgen.options.declaration import flag
+from reportgen.options.names import paths_in
+
+Summed = TypeVar("Summed")
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,31 @@ class Input:
     def bulky(self, names: Sequence[str]) -> Bulky:
         """Those that are too long to look at unasked, among others."""
         return bulky(self.written, names) if self.written else {}
+
+    def fold(
+        self,
+        work: Callable[[Chunk], Summed | None],
+        names: Sequence[str],
+        rows: int,
+        *,
+        add: Callable[[Summed, Summed], Summed] = operator.add,
+        lines: int | None = None,
+        progress: Callable[[int], None] = lambda done: None,
+    ) -> Summed | None:
+        """The sum of `work` over chunks of these columns. Every pass after the survey is made here.
+
+        `lines` is how many rows the survey saw.
+        """
+        add_counted, total = partial(_add_counted, add), cast(tuple[Summed | None, int], (None, 0))
+        with closing(
+            self.engine.map(partial(_counted, work), add_counted, list(dict.fromkeys(names)), rows)
+        ) as parts:
+            for part in parts:
+                total = add_counted(total, part)
+                progress(total[1])
+        if lines is not None and total[1] != lines:
+            raise changed(self.name)
+        return total[0]
 
     @property
     def height(self) -> int | None:
@@ -97,8 +127,9 @@ def open_input(data: object, options: Options, cleanup: ExitStack, *, stand_in: 
     _watch(truth_files, cleanup)
     truth = _tables(truth_files, replace(options, columns=()))
     opened = [*zip(files, tables, strict=False), *zip(truth_files, truth, strict=True)]
-    if are_logs(files, tables, options) and not stand_in:
-        shaped, roles, conditions = read_logs(files, tables, options)
+    exports = (reader.exports(files, tables, options) for reader in task_readers().values())
+    if not stand_in and (export := next(filter(None, exports), None)):
+        shaped, roles, conditions = export
         logs = SparkFiles(shaped) if options.engine == "spark" else Local(shaped)
         return Input(logs, roles, files, conditions=conditions, opened=opened, written=tables[0])
     if stand_in:
@@ -174,7 +205,9 @@ def _opened(data: object, options: Options, cleanup: ExitStack) -> tuple[list[Fi
         if len(sources) != 1:
             raise InputError("--query needs one database: its URL, or an SQLite file.", "query")
         return [], [run_query(sources[0], options.query, options.as_of or datetime.date.today(), cleanup)]
-    files = without_summaries(find_files(sources, cleanup))
+    files = find_files(sources, cleanup)
+    for reader in task_readers().values():
+        files = reader.files(files)
     _watch(files, cleanup)
     if options.engine == "spark":
         files = [_for_executors(file) for file in files]
@@ -219,7 +252,7 @@ def _from_first_with_rows(tables: list[InputTable]) -> list[InputTable]:
 
 def _numeric_names(roles: Roles, options: Options) -> list[str]:
     """The columns in which a fraction can only be a number, and not a label that must keep its spelling."""
-    classes = (options.task and TASKS[options.task].has_classes) or any(
+    classes = asked_reads(options) in ("two_classes", "classes") or any(
         model.probabilities for model in roles.models
     )
     labels = [roles.truth, *roles.predictions] if classes else []
@@ -254,3 +287,18 @@ def _days(paths: Iterable[str]) -> set[int]:
     """The dates that their ends name, as numbers such as 20260630."""
     ends = " ".join("/".join(Path(path).parts[-3:]) for path in paths)
     return {int("".join(day)) for day in re.findall(r"(20\d\d)[-_/]?([01]\d)[-_/]?([0-3]\d)", ends)}
+
+
+def _counted(work: Callable[[Chunk], Summed | None], chunk: Chunk) -> tuple[Summed | None, int]:
+    return work(chunk), chunk.height
+
+
+def _add_counted(
+    add: Callable[[Summed, Summed], Summed],
+    first: tuple[Summed | None, int],
+    second: tuple[Summed | None, int],
+) -> tuple[Summed | None, int]:
+    (ours, our_rows), (theirs, their_rows) = first, second
+    if ours is None or theirs is None:
+        return theirs if ours is None else ours, our_rows + their_rows
+    return add(ours, theirs), our_rows + their_rows

@@ -11,9 +11,8 @@ from reportgen.plots.labels import Labeller, along
 from reportgen.plots.lines import Line
 from reportgen.plots.panel import HEIGHT, WIDTH, Box, Panel, blank, draw_x_axis, framed
 from reportgen.plots.style import FONT_SIZE, GUIDE, INK, MUTED, OUTCOMES, Pen, ems, tint
-from reportgen.result.classification import ScoreHistogram
-from reportgen.result.measures import Amount
-from reportgen.result.regression import Density, Histogram
+from reportgen.records.classification import ScoreHistogram
+from reportgen.records.measures import Amount, Density, Histogram
 
 if TYPE_CHECKING:
     from reportgen.plots.canvas import Canvas

@@ -1,1 +1,1 @@
-"""Where finished reports go: the output folder, the history, the schedule and delivery."""
+"""A folder of documents that is replaced as one, and never loses a file of the user's."""

@@ -5,14 +5,17 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from reportgen.document.format import formats
 from reportgen.publishing.aside import keeping
 from reportgen.publishing.lock import remove_if_empty
 from reportgen.publishing.swap import STAGE, settle, swapping
-from reportgen.result.report import Result
+from reportgen.result import Result
 from reportgen.result.stored import RESULT_FILE, refuse_newer, result_bytes
 
 MISTAKES_FILE = "mistakes.csv"
-DOCUMENTS = ("report.html", "report.pdf", "summary.pdf", "report.md", RESULT_FILE, MISTAKES_FILE)
+
+
+DOCUMENTS = (*(format.file for format in formats().values()), MISTAKES_FILE)
 
 _MANIFEST = ".reportgen"
 """The result's digest, then each document written from it, with its own digest. Only these are deleted or

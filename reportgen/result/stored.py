@@ -8,7 +8,8 @@ from typing import Any
 import pydantic
 
 from reportgen.errors import InputError
-from reportgen.result.report import FORMAT, Result
+from reportgen.result import FORMAT, Result
+from reportgen.result.upgrade import upgraded
 
 RESULT_FILE = "report.json"
 
@@ -34,7 +35,7 @@ def result_from_dict(content: Any, what: str = "The result") -> Result:
         raise InputError(f"{what} is not a reportgen result: it has no format number.")
     check_format(content["format"], FORMAT, what)
     try:
-        return Result.model_validate(content)
+        return upgraded(Result.model_validate(content))
     except pydantic.ValidationError as error:
         fault = error.errors()[0]
         place = ".".join(map(str, fault["loc"]))

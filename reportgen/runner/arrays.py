@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from reportgen.config import Options
-from reportgen.config.declaration import names_columns
+from reportgen.engine.features import usual_task
 from reportgen.errors import InputError
 from reportgen.loading.columns.roles import KINDS
 from reportgen.loading.sources.frames import pandas_columns
+from reportgen.options import Options
+from reportgen.options.declaration import names_columns
 
 
 def with_arrays(data: Any, values: Mapping[str, Any], classes: Any) -> tuple[Any, dict[str, Any]]:
@@ -31,7 +32,7 @@ def with_arrays(data: Any, values: Mapping[str, Any], classes: Any) -> tuple[Any
             raise InputError("Give the data, or arrays, as in evaluate(truth=y, score=p).")
         return data, options
     if matrices and len({name.rpartition(": ")[2] for name in matrices}) == 2:
-        options["task"] = options.get("task") or "binary"
+        options["task"] = options.get("task") or usual_task("two_classes").name
     own = _columns_of(data)
     for name in added.keys() & own.keys():
         raise InputError(f"The data has a column {name!r} already. Name that column, or leave it out.")

@@ -6,22 +6,22 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reportgen import rendering
-from reportgen.config import Options
-from reportgen.config.names import typed_path
-from reportgen.config.validation import parse_options
+from reportgen import document
 from reportgen.errors import InputError, suggestion
+from reportgen.nightly.archive import holds_a_nightly_run
+from reportgen.options import Options
+from reportgen.options.names import typed_path
+from reportgen.options.validation import parse_options
 from reportgen.progress import Progress, silent
-from reportgen.publishing.archive import holds_a_nightly_run
-from reportgen.publishing.folder import DOCUMENTS, MISTAKES_FILE, publishing, shows
+from reportgen.publishing.folder import MISTAKES_FILE, publishing, shows
 from reportgen.publishing.lock import writing_in
-from reportgen.result.report import Result
-from reportgen.result.stored import RESULT_FILE, read_result, result_bytes, result_from_dict
+from reportgen.result import Result
+from reportgen.result.stored import RESULT_FILE, read_result, result_from_dict
 from reportgen.runner.drawing import Draw, draw_here
 from reportgen.runner.outcome import Outcome
 
 if TYPE_CHECKING:
-    from reportgen.loading.features import FeatureRows
+    from reportgen.loading.dataset import Dataset
 
 _RENDER_OPTIONS = ("out", "format", "language", "templates")
 
@@ -33,11 +33,11 @@ class RowFiles:
     options: Options
     files: dict[str, bytes] = field(default_factory=dict)
 
-    def make(self, rows: "FeatureRows") -> None:
-        from reportgen.loading.mistakes import mistakes_csv  # rendering again needs no Polars
+    def make(self, dataset: "Dataset") -> None:
+        from reportgen.analyses.mistakes.read import mistakes_csv
 
         if self.options.mistakes:
-            self.files[MISTAKES_FILE] = mistakes_csv(rows.dataset, rows.columns, self.options)
+            self.files[MISTAKES_FILE] = mistakes_csv(dataset, self.options)
 
 
 def make_documents(
@@ -50,18 +50,12 @@ def make_documents(
     draw: Draw = draw_here,
 ) -> tuple[dict[str, bytes], tuple[str, ...]]:
     """The files by name, and any warnings. `indexed` says that they belong to a config's index."""
-    files: dict[str, bytes] = {}
-    warnings: list[str] = []
-    if set(options.format) - {"json"}:
-        progress("writing the documents", 0, None)
-        templates = Path(options.templates) if options.templates else None
-        documents = draw(result, options.format, language=language, templates=templates, indexed=indexed)
-        files, warnings = dict(documents.files), documents.warnings
-    if "json" in options.format:
-        files[RESULT_FILE] = result_bytes(result)
-    if not files:
-        raise InputError(" ".join(["No document could be made for this --format.", *warnings]), "format")
-    return {name: files[name] for name in DOCUMENTS if name in files}, tuple(warnings)
+    progress("writing the documents", 0, None)
+    templates = Path(options.templates) if options.templates else None
+    made = draw(result, options.format, language=language, templates=templates, indexed=indexed)
+    if not made.files:
+        raise InputError(" ".join(["No document could be made for this --format.", *made.warnings]), "format")
+    return dict(made.files), tuple(made.warnings)
 
 
 def render_again(source: Any, values: Mapping[str, Any], progress: Progress = silent) -> Outcome:
@@ -69,7 +63,7 @@ def render_again(source: Any, values: Mapping[str, Any], progress: Progress = si
     for name in values.keys() - set(_RENDER_OPTIONS):
         raise InputError(f"render takes no option {name!r}. {suggestion(name, _RENDER_OPTIONS)}")
     options = parse_options(values)
-    rendering.check_options(options)
+    document.check_options(options)
     result, path = _opened(source)
     folder = typed_path(options.out) if options.out else _beside(path)
     language = options.language if values.get("language") else None

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 from reportgen.runner.subprocesses import Ended, Subprocess, serve, usable_cores
 
 if TYPE_CHECKING:
-    from reportgen.rendering import Documents
+    from reportgen.document import Documents
 
 Draw = Callable[..., "Documents"]
-"""As `rendering.documents`."""
+"""As `document.documents`."""
 
 
 def draw_here(*arguments: Any, **keywords: Any) -> "Documents":
-    from reportgen.rendering import documents
+    from reportgen.document import documents
 
     return documents(*arguments, **keywords)
 
@@ -49,7 +49,7 @@ def _prepare() -> None:
     if sys.platform == "linux":
         # WeasyPrint tries other systems' names for each library first, and this would run gcc for each.
         ctypes.util.find_library = lambda name: None
-    from reportgen.rendering.output.pages import warm_up
+    from reportgen.document.output.pages import warm_up
 
     warm_up()
 

@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from reportgen.config.file import Config, Evaluation
-from reportgen.publishing.archive import killed_runs
-from reportgen.publishing.history import Entry, History
+from reportgen.nightly.archive import killed_runs
+from reportgen.nightly.history import Entry, History
+from reportgen.options.file import Config, Evaluation
 from reportgen.publishing.lock import writing_in
 from reportgen.runner.outcome import Outcome
 from reportgen.runner.sending import wants_message

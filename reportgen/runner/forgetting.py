@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from reportgen.config.dates import today
 from reportgen.errors import InputError
-from reportgen.publishing.archive import dated_folder
+from reportgen.nightly.archive import dated_folder
+from reportgen.nightly.history import History
+from reportgen.options.dates import today
 from reportgen.publishing.folder import documents_in, publishing, withdraw
-from reportgen.publishing.history import History
 from reportgen.publishing.lock import writing_in
 from reportgen.result.stored import RESULT_FILE, read_result
 

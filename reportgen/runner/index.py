@@ -6,19 +6,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from reportgen import rendering
-from reportgen.config.dates import latest_real
-from reportgen.config.file import Config
+from reportgen.document.text.catalog import languages
 from reportgen.errors import InputError
-from reportgen.publishing.archive import dated_folder
+from reportgen.nightly.archive import dated_folder
+from reportgen.nightly.history import Entry, History
+from reportgen.nightly.status import IndexEntry, RunMark, news_of, status_of
+from reportgen.options.dates import latest_real
+from reportgen.options.file import Config
 from reportgen.publishing.aside import keeping
 from reportgen.publishing.folder import documents_in
-from reportgen.publishing.history import Entry, History
 from reportgen.publishing.lock import writing_in
 from reportgen.publishing.swap import replace_file
-from reportgen.rendering.text.catalog import languages
-from reportgen.result.index import IndexEntry, RunMark, news_of, status_of
-from reportgen.result.report import Result
+from reportgen.result import Result
 from reportgen.result.stored import RESULT_FILE, read_result
 
 _STRIP_RUNS, _RUNS_BEFORE = 30, 7
@@ -35,13 +34,13 @@ def write_index_of(
     out: Path, names: Sequence[str], date: datetime.date, language: str, failures: Sequence[Entry] = ()
 ) -> tuple[Path, list[str]]:
     """Its path, and what became of a file of the user's that was there."""
+    from reportgen.nightly.show.index import index_page  # it loads the templates
+
     history, path, until = History(out), out / "index.html", latest_real(date)
     with writing_in(out):
         recent = [entries for name in names if (entries := _recent(name, history, failures, until))]
         date = max((own[-1].date for own in recent if own[-1].date <= until), default=min(date, until))
-        page = rendering.index_page(
-            [_index_entry(own, history, date, until) for own in recent], date, language
-        )
+        page = index_page([_index_entry(own, history, date, until) for own in recent], date, language)
         with keeping(
             [path] if path.is_file() and _OUR_MARK not in path.read_bytes()[:1000] else []
         ) as notices:

@@ -4,9 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from reportgen.config.databases import is_database_url
-from reportgen.config.file import Config
-from reportgen.publishing.delivery import addresses
+from reportgen.nightly.delivery import addresses
+from reportgen.options.databases import is_database_url
+from reportgen.options.file import Config
 
 EXTRAS = {"delivery": "apprise", "delta": "deltalake", "s3": "boto3", "spark": "pyspark", "sql": "sqlalchemy"}
 """The module that shows each to be installed. `cjk` is always wanted, since any label may need it."""

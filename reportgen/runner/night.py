@@ -5,28 +5,29 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from reportgen.config.file import Evaluation
-from reportgen.config.gates import Absence
+from reportgen.engine.features import tasks
+from reportgen.engine.gates import apply_gates, parse_gates
 from reportgen.errors import NoTruthError
 from reportgen.evaluation import evaluate_data
-from reportgen.findings.gates import apply_gates, parse_gates
-from reportgen.findings.history import NEED_NO_TRUTH, Tonight, apply_history, run_of
-from reportgen.loading.features import FeatureRows
+from reportgen.loading.dataset import Dataset
 from reportgen.loading.opening import Parts
-from reportgen.loading.same_rows import signed_means
-from reportgen.loading.unlabelled import Unlabelled, profile_unlabelled
+from reportgen.nightly.history import History
+from reportgen.nightly.measure import NEED_NO_TRUTH, Tonight, apply_history, run_of
+from reportgen.nightly.measure.profile import tally_profile
+from reportgen.nightly.read.same_rows import signed_means
+from reportgen.nightly.read.unlabelled import Unlabelled, profile_unlabelled
+from reportgen.nightly.record.profile import Profiles
+from reportgen.nightly.run import Past, Run
+from reportgen.options.file import Evaluation
+from reportgen.options.gates import Absence
 from reportgen.progress import Progress
-from reportgen.publishing.history import History
-from reportgen.result.gates import Gate, GateCheck
-from reportgen.result.presentation import presentation
-from reportgen.result.profile import Profiles
-from reportgen.result.report import ModelResult, Result, Truth
-from reportgen.result.run import Past, Run
-from reportgen.result.source import Source
+from reportgen.records.gates import Gate, GateCheck
+from reportgen.records.presentation import presentation
+from reportgen.records.source import Source
+from reportgen.records.truth import Truth
+from reportgen.result import ModelResult, Result
 from reportgen.runner.documents import RowFiles
 from reportgen.runner.night_files import night_files, period_of, without_truth
-from reportgen.tallies.profile import tally_profile
-from reportgen.tasks import TASKS
 
 _RUNS_THAT_EXPECT = 7
 
@@ -96,11 +97,10 @@ def _evaluated(
     together = one_truth and not (options.models_by and len(parts) > 1)  # models are paired date by date
     data = list(dict.fromkeys(path for paths, _ in parts for path in paths)) if together else Parts(parts)
 
-    def watch(rows: FeatureRows) -> None:
+    def watch(rows: Dataset) -> None:
         row_files.make(rows)
-        # What came in is watched whole, whether or not it has a truth or a prediction.
-        sums = replace(rows, left_out=("unlabelled", "unscored")).fold(partial(tally_profile, rows.plan))
-        judged = sums.profile(period.last if period else evaluation.date, rows.columns.skipped)
+        sums = rows.with_left_out().with_features().fold(partial(tally_profile, rows.plan))
+        judged = sums.profile(period.last if period else evaluation.date, rows.features.skipped)
         profiles.append(Profiles(judged=judged, pairing=signed_means(rows, options)))
 
     result = evaluate_data(data, options, progress, watch, expected)
@@ -119,7 +119,7 @@ def _unlabelled(
 
 
 def _without_metrics(evaluation: Evaluation, early: Unlabelled) -> Result:
-    skill = TASKS[early.task].skill_metrics[0]
+    skill = tasks()[early.task].skill_metrics[0]
     return Result(
         name=evaluation.name,
         date=evaluation.date,

@@ -4,12 +4,12 @@ import datetime
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from reportgen.config.dates import dates_named
-from reportgen.config.file import Evaluation
-from reportgen.loading.dated import is_there
-from reportgen.result.evidence.history import MissingData
-from reportgen.result.nightly import Period
-from reportgen.result.run import Past
+from reportgen.nightly.read import is_there
+from reportgen.nightly.record.evidence import MissingData
+from reportgen.nightly.run import Past
+from reportgen.options.dates import dates_named
+from reportgen.options.file import Evaluation
+from reportgen.records.source import Period
 
 _DAY = datetime.timedelta(1)
 

@@ -3,15 +3,15 @@
 from dataclasses import replace
 from pathlib import Path
 
-from reportgen import rendering
-from reportgen.config.databases import is_database_url
-from reportgen.config.dates import latest_real, today
-from reportgen.config.file import Evaluation
+from reportgen import document
 from reportgen.errors import InputError
+from reportgen.nightly.archive import archiving, dated_folder, prune
+from reportgen.nightly.history import History
+from reportgen.options.databases import is_database_url
+from reportgen.options.dates import latest_real, today
+from reportgen.options.file import Evaluation
 from reportgen.progress import Progress
-from reportgen.publishing.archive import archiving, dated_folder, prune
 from reportgen.publishing.folder import digest_of
-from reportgen.publishing.history import History
 from reportgen.publishing.lock import writing_in
 from reportgen.runner.documents import RowFiles, make_documents
 from reportgen.runner.outcome import Outcome
@@ -23,7 +23,7 @@ def produce(evaluation: Evaluation, out: Path, progress: Progress) -> Outcome:
     folder = out / evaluation.name
     try:
         with evaluation.location.faults():
-            rendering.check_options(evaluation.options)
+            document.check_options(evaluation.options)
         # Held from before reading, so that of two overlapping runs the later data has the last word.
         with writing_in(folder, progress):
             return _produce(evaluation, out, progress)
@@ -39,7 +39,7 @@ def produce(evaluation: Evaluation, out: Path, progress: Progress) -> Outcome:
 
 
 def _lacks_input(evaluation: Evaluation) -> bool:
-    from reportgen.loading.dated import is_there
+    from reportgen.nightly.read import is_there
 
     local = [path for path in evaluation.data if "://" not in path and not is_database_url(path)]
     return not all(is_there(path, evaluation.options) for path in local)

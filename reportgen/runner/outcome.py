@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Self
 from reportgen.errors import InputError, cited, shared
 
 if TYPE_CHECKING:
-    from reportgen.result.index import Failure
-    from reportgen.result.report import Result
+    from reportgen.nightly.status import Failure
+    from reportgen.result import Result
 
 
 class Status(IntEnum):

@@ -4,14 +4,14 @@ import datetime
 from collections.abc import Mapping
 from pathlib import Path
 
-from reportgen.config.file import Config, Evaluation
 from reportgen.errors import InputError
-from reportgen.findings.watched import watched_metrics
-from reportgen.publishing.archive import dated_folders, end_killed_swaps, killed_runs, killed_swaps
+from reportgen.nightly.archive import dated_folders, end_killed_swaps, killed_runs, killed_swaps
+from reportgen.nightly.history import History
+from reportgen.nightly.measure.watched import watched_metrics
+from reportgen.nightly.run import Run
+from reportgen.options.file import Config, Evaluation
 from reportgen.publishing.folder import digest_of
-from reportgen.publishing.history import History
 from reportgen.publishing.lock import writing_in
-from reportgen.result.run import Run
 from reportgen.result.stored import RESULT_FILE, read_result
 from reportgen.runner.failures import record_killed_runs
 from reportgen.runner.sending import wants_message

@@ -8,16 +8,16 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from reportgen import rendering
-from reportgen.config.dates import latest_real
-from reportgen.config.file import Config, Evaluation, read_config
+from reportgen import document
+from reportgen.engine.gates import parse_gates
 from reportgen.errors import InputError
-from reportgen.findings.gates import parse_gates
-from reportgen.publishing.archive import under_way
-from reportgen.publishing.delivery import addresses
-from reportgen.publishing.history import History
+from reportgen.nightly.archive import under_way
+from reportgen.nightly.delivery import addresses
+from reportgen.nightly.history import History
+from reportgen.options.dates import latest_real
+from reportgen.options.file import Config, Evaluation, read_config
 from reportgen.publishing.lock import writing_in
-from reportgen.result.report import Result
+from reportgen.result import Result
 from reportgen.runner.failures import failure_entry
 from reportgen.runner.index import write_index
 from reportgen.runner.outcome import Outcome, Status, overall
@@ -62,7 +62,7 @@ def checked_config(path: Path, overrides: Mapping[str, Any] | None = None) -> Co
         with evaluation.location.faults():
             parse_gates(options.gate, options.task, remembered=True)
             addresses(options.deliver)
-            rendering.check_options(replace(options, logo=None, templates=None))
+            document.check_options(replace(options, logo=None, templates=None))
     return config
 
 

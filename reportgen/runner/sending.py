@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from reportgen import rendering
-from reportgen.config import Options
-from reportgen.config.dates import today
-from reportgen.config.file import Config, Evaluation
+from reportgen import document
+from reportgen.document.text.catalog import known_language, messages
 from reportgen.errors import InputError
-from reportgen.publishing.archive import dated_folder, end_killed_swaps
-from reportgen.publishing.delivery import Message, Tone, addresses, send
-from reportgen.publishing.history import Entry, History
+from reportgen.nightly.archive import dated_folder, end_killed_swaps
+from reportgen.nightly.delivery import Message, Tone, addresses, send
+from reportgen.nightly.history import Entry, History
+from reportgen.nightly.run import Run
+from reportgen.nightly.status import CHANGES
+from reportgen.options import Options
+from reportgen.options.dates import today
+from reportgen.options.file import Config, Evaluation
 from reportgen.publishing.lock import writing_in
-from reportgen.rendering.text.catalog import known_language, messages
-from reportgen.result.index import CHANGES
-from reportgen.result.run import Run
 from reportgen.result.stored import RESULT_FILE, read_result
 from reportgen.runner.outcome import Outcome
 
@@ -133,7 +133,7 @@ def _message(entry: Entry, evaluation: Evaluation, out: Path) -> Message:
         result = read_result(folder / RESULT_FILE)
     except InputError:  # as when keep_days has deleted the documents since
         return Message(subject, ", ".join((*entry.run.failed_gates, *entry.run.findings)) or heading, tone)
-    summary = rendering.summary(result)
+    summary = document.summary(result)
     body = "\n\n".join((summary.verdict, *(f"• {finding}" for finding in summary.findings)))
     path = next((folder / name for name in _ATTACHMENTS if (folder / name).is_file()), None)
     return Message(subject, body, tone, (f"{entry.name}-{entry.date}{path.suffix}", path) if path else None)

@@ -6,20 +6,20 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from reportgen import rendering
-from reportgen.config import Options
-from reportgen.config.dates import dates_named, today, with_date
-from reportgen.config.names import check_folder_name, name_for, paths_in, typed_path
-from reportgen.config.operating import NightlyOptions
-from reportgen.config.validation import parse_options
+from reportgen import document
+from reportgen.engine.gates import apply_gates, parse_gates
 from reportgen.errors import InputError
 from reportgen.evaluation import evaluate_data
-from reportgen.findings.gates import apply_gates, parse_gates
+from reportgen.nightly.archive import holds_a_nightly_run
+from reportgen.options import Options
+from reportgen.options.dates import dates_named, today, with_date
+from reportgen.options.names import check_folder_name, name_for, paths_in, typed_path
+from reportgen.options.operating import NightlyOptions
+from reportgen.options.validation import parse_options
 from reportgen.progress import Progress, silent
-from reportgen.publishing.archive import holds_a_nightly_run
 from reportgen.publishing.folder import DOCUMENTS, MISTAKES_FILE, publishing, wrote
 from reportgen.publishing.lock import writing_in
-from reportgen.result.nightly import Period
+from reportgen.records.source import Period
 from reportgen.result.stored import RESULT_FILE, refuse_newer
 from reportgen.runner.documents import RowFiles, make_documents, refuse_nightly_folder
 from reportgen.runner.drawing import Draw, draw_here
@@ -38,7 +38,7 @@ def evaluate_once(
     paths = paths_in(data)
     options = _settled(values, paths)
     conditions = parse_gates(options.gate, options.task, remembered=False)
-    rendering.check_options(options)
+    document.check_options(options)
     folder, date = _folder(options, reports, paths), options.as_of or today()
     data = [with_date(path, date) for path in paths] or data
     row_files = RowFiles(options)

@@ -10,28 +10,29 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from reportgen.analyses.forecast.read.noticing import date_column
+from reportgen.analyses.sampling.read import giveaways
+from reportgen.analyses.sampling.record import Giveaways
 from reportgen.characters import one_line
-from reportgen.config import Options
-from reportgen.config.dates import with_date
-from reportgen.config.names import name_for
-from reportgen.config.validation import parse_options
+from reportgen.engine.gates import parse_gates
+from reportgen.engine.task import Task
 from reportgen.errors import InputError
-from reportgen.findings.gates import parse_gates
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import encode
 from reportgen.loading.cells.dates import is_date
 from reportgen.loading.columns.roles import KINDS, recogniser
 from reportgen.loading.dataset import Dataset, open_dataset
-from reportgen.loading.gathering import Giveaways, giveaways
 from reportgen.loading.names import loose
 from reportgen.loading.plan.slices import CATEGORIES, suits_bands
 from reportgen.loading.sources.bulk import known_bulky
 from reportgen.loading.sources.files import find_files, open_table
 from reportgen.loading.sources.streams import is_url
 from reportgen.loading.sources.table import Column, InputTable
-from reportgen.loading.timeline.noticing import date_column
+from reportgen.options import Options
+from reportgen.options.dates import with_date
+from reportgen.options.names import name_for
+from reportgen.options.validation import parse_options
 from reportgen.publishing.lock import writing_in
-from reportgen.tasks.task import Task
 
 _OPENING = """\
 # Run this with: reportgen run

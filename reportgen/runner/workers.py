@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
 
-from reportgen.config.file import Evaluation
+from reportgen.options.file import Evaluation
 from reportgen.runner.nightly import produce
 from reportgen.runner.outcome import Outcome
 from reportgen.runner.subprocesses import Ended, Subprocess, serve, usable_cores

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any, Self
 
-from reportgen.result.measures import NoIntervalReason, UndefinedReason
+from reportgen.records.measures import NoIntervalReason, UndefinedReason
 from reportgen.statistics.distributions import Z95
 from reportgen.statistics.jackknife import Jackknife
 

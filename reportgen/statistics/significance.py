@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
-from reportgen.result.measures import Difference, Direction, GapVerdict, PairedMethod
+from reportgen.records.measures import Difference, Direction, GapVerdict, PairedMethod
 from reportgen.statistics.distributions import Z95, critical_z, normal_p, normal_point, student_p
 from reportgen.statistics.estimate import Estimate, Interval
 from reportgen.statistics.intervals import margins_of_error

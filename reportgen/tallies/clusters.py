@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from reportgen.tallies.rows import Batch, Floats, Indexes
-from reportgen.tallies.sketch import Sketch
+from reportgen.tallies.sketch import Hashes, Sketch
 from reportgen.tallies.sums import Counts
 
 BUCKETS = 50
@@ -14,6 +14,8 @@ _COUNTED_EXACTLY = 1 << 16
 _NUMBERED = 4096
 """Up to this many clusters are numbered in turn."""
 _MOST_CELLS = 1 << 21
+_UNUSED_BITS = np.uint64(11)
+"""Of a key, beyond those that a float holds."""
 
 
 @dataclass(frozen=True)
@@ -47,8 +49,7 @@ def sketch_clusters(batch: Batch) -> Sketch:
 
 
 def _keys(batch: Batch) -> Floats:
-    """As many bits of each hash as a float holds."""
-    return np.asarray(batch.columns["cluster"] >> np.uint64(11), np.float64)
+    return np.asarray(batch.columns["cluster"] >> _UNUSED_BITS, np.float64)
 
 
 def class_cells(clusters: Clusters, classes: int, batch: Batch) -> Counts:
@@ -67,3 +68,12 @@ def clusters_by_class(cells: Counts, classes: int) -> list[int | None]:
     """None for a class with over 100, which among many clusters share cells too often to be counted."""
     counts = np.bincount(cells.used()[0] // _cells(classes), minlength=classes).tolist()
     return [count if count <= 100 else None for count in counts]
+
+
+FEWEST_BLOCKS = 3
+"""Of time. Fewer cannot show how errors vary."""
+
+
+def numbered_keys(numbers: Indexes) -> Hashes:
+    """Keys for clusters that have numbers, and no ids to hash."""
+    return numbers.astype(np.uint64) << _UNUSED_BITS

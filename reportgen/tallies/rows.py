@@ -1,5 +1,6 @@
 """What loading hands over: a frozen plan, and clean batches of rows to fold into tallies."""
 
+import operator
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypeVar
@@ -7,10 +8,13 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.result.report import SliceKind, SliceRole
+from reportgen.records.slices import SliceKind, SliceRole
 
 if TYPE_CHECKING:
-    from reportgen.tasks.task import Task
+    from reportgen.engine.task import Task
+
+from collections.abc import Sequence
+from functools import reduce
 
 SMALLEST_SLICE = 30
 """With fewer rows, a slice is too small to judge."""
@@ -90,6 +94,38 @@ class Output:
 
 
 @dataclass(frozen=True)
+class Categories:
+    """The codes are the batch's own, so tallies add by name. A name may occur twice, and "" is missing."""
+
+    codes: Indexes
+    names: tuple[str, ...]
+
+    def __getitem__(self, rows: Indexes | Mask) -> "Categories":
+        return Categories(self.codes[rows], self.names)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Categories"]) -> "Categories":
+        """With the names that occur, each once and in order."""
+        names = sorted({name for part in parts for name in part.totals()})
+        places = {name: place for place, name in enumerate(names)}
+        codes = [np.array([places.get(name, 0) for name in part.names])[part.codes] for part in parts]
+        return cls(np.concatenate(codes), tuple(names))
+
+    def totals(self, weight: Floats | None = None) -> dict[str, float]:
+        """Rows, or their weight, for each name that occurs."""
+        totals: dict[str, float] = {}
+        amounts = np.bincount(self.codes, weight, len(self.names)).tolist()
+        for name, amount in zip(self.names, amounts, strict=True):
+            if amount:
+                totals[name] = totals.get(name, 0) + amount
+        return totals
+
+
+Feature = Floats | Categories
+"""Numbers are finite, or NaN where they are missing or unreadable."""
+
+
+@dataclass(frozen=True)
 class Batch:
     """At least one usable row, all values finite. At most about four million values, to bound memory."""
 
@@ -104,6 +140,8 @@ class Batch:
     """Above 0."""
     columns: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     """Further columns, by their role."""
+    features: Mapping[str, Feature] = field(default_factory=dict)
+    """The model's inputs, where they were asked for."""
 
 
 class Additive(Protocol):
@@ -111,6 +149,10 @@ class Additive(Protocol):
 
 
 T = TypeVar("T", bound=Additive)
+
+
+RowKind = Literal["every_part", "unlabelled", "unscored"]
+"""Rows that the report does not rest on: the training part with the others, or those that are left out."""
 
 
 class Rows(Protocol):
@@ -121,3 +163,23 @@ class Rows(Protocol):
 
     def fold(self, tally: Callable[[Batch], T]) -> T:
         """The sum of `tally` over every batch. The function and its results can be pickled."""
+
+    def where(self, kind: RowKind) -> "Rows | None":
+        """None if there are none. With every part, the parts are the only slices."""
+
+    def with_features(self) -> "Rows": ...
+
+
+@dataclass(frozen=True)
+class InMemory:
+    plan: Plan
+    batches: list[Batch]
+
+    def fold(self, tally: Callable[[Batch], T]) -> T:
+        return reduce(operator.add, map(tally, self.batches))
+
+    def where(self, kind: RowKind) -> None:
+        return None
+
+    def with_features(self) -> Self:
+        return self

@@ -38,7 +38,7 @@ def write_features(path, rows):
 def prepare(folder, data, earlier_runs, **options):
     """Each earlier run has its row in the history and its dated folder."""
     import reportgen
-    from reportgen.publishing.history import History
+    from reportgen.nightly.history import History
     from tests.projects import write_config
 
     config = write_config(folder, {"name": "fraud", "data": str(data)}, **options)

@@ -11,9 +11,9 @@ from unittest.mock import patch
 import numpy as np
 import polars as pl
 
-from reportgen.config import Options
 from reportgen.evaluation import evaluate_data
 from reportgen.loading import open_dataset
+from reportgen.options import Options
 from tests.benchmarks import data
 
 ROWS = 1_000_000

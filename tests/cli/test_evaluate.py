@@ -9,9 +9,9 @@ from dataclasses import fields
 import pytest
 
 from reportgen.cli import meter
-from reportgen.config import Options
-from reportgen.config.declaration import flag
-from reportgen.config.operating import NightlyOptions
+from reportgen.options import Options
+from reportgen.options.declaration import flag
+from reportgen.options.operating import NightlyOptions
 from tests.projects import COMMAND, contents, in_new_process, stored, write_config, write_scores
 
 JSON = ("--format", "json")

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from reportgen.publishing.archive import killed_runs, under_way
-from reportgen.publishing.history import History
+from reportgen.nightly.archive import killed_runs, under_way
+from reportgen.nightly.history import History
 from tests.projects import contents, stored, write_config, write_scores
 
 
@@ -53,7 +53,7 @@ def test_a_mistyped_year_outranks_nothing_and_can_be_forgotten(cli, night, tmp_p
 
 
 def test_a_future_run_that_came_first_gives_way_and_a_run_for_tomorrow_is_real(night, tmp_path, monkeypatch):
-    for module in ("config.dates", "runner.nightly"):
+    for module in ("options.dates", "runner.nightly"):
         monkeypatch.setattr(f"reportgen.{module}.today", lambda: datetime.date(2020, 1, 1))
     for date in ("2062-06-01", "2020-01-01", "2020-01-02"):
         night(date)

@@ -23,16 +23,16 @@ def night(cli, tmp_path):
 @pytest.fixture
 def index_entries(monkeypatch):
     """By name, what the latest index was made from."""
-    from reportgen import rendering
+    from reportgen.nightly.show import index
 
-    shown, index_page = {}, rendering.index_page
+    shown, index_page = {}, index.index_page
 
     def recording(entries, *arguments):
         shown.clear()
         shown.update({entry.name: entry for entry in entries})
         return index_page(entries, *arguments)
 
-    monkeypatch.setattr(rendering, "index_page", recording)
+    monkeypatch.setattr(index, "index_page", recording)
     return shown
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import pytest
 
-from reportgen.config.validation import parse_options
 from reportgen.errors import InputError
 from reportgen.loading import open_dataset
+from reportgen.options.validation import parse_options
 
 
 @dataclass
@@ -53,7 +53,7 @@ class Seen:
 def load(data, **options):
     with open_dataset(data, parse_options(options)) as dataset:
         batches = dataset.fold(lambda batch: [batch])
-        return Seen(dataset.plan, dataset.source, dataset.class_names, batches)
+        return Seen(dataset.plan, dataset.source, dataset.recipe.class_names, batches)
 
 
 def refusal(data, **options):

@@ -14,10 +14,10 @@ import pytest
 import sqlalchemy
 
 import reportgen
-from reportgen.config.databases import database_name
-from reportgen.config.names import name_for
 from reportgen.errors import shared
 from reportgen.loading.sources import databases
+from reportgen.options.databases import database_name
+from reportgen.options.names import name_for
 from reportgen.runner.starter import write_starter
 from tests.loading import postgres
 from tests.loading.postgres import PASSWORD
@@ -102,7 +102,7 @@ def test_a_query_runs_once_and_its_columns_may_change_type(sqlite, monkeypatch):
     monkeypatch.setattr(databases, "_FETCHED_VALUES", 2)
     rows = "values (1, 1), (null, null), ('0', 0.25), (1.0, '0.5'), (0, abs(random() % 1000000) / 1e6)"
     query = f"select column1 as y_true, column2 as y_score from ({rows})"
-    with reportgen.loading.open_dataset(sqlite, reportgen.config.Options(query=query)) as dataset:
+    with reportgen.loading.open_dataset(sqlite, reportgen.options.Options(query=query)) as dataset:
         first, second = (dataset.fold(lambda batch: batch.outputs[0].score.tolist()) for _ in range(2))
     assert first == second and first[:3] == [1, 0.25, 0.5]
     assert "row 4, column 'y_score': 'oops'" in refusal(sqlite, query=query.replace("'0.5'", "'oops'"))

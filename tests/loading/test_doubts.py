@@ -5,9 +5,9 @@ import polars as pl
 import pytest
 
 import reportgen
-from reportgen.config import Options
 from reportgen.errors import InputError
 from reportgen.loading import limits, open_dataset
+from reportgen.options import Options
 from tests.loading.seen import lacking, load, refusal
 from tests.simulations import misreads
 from tests.simulations.misreads import CLEAN, FAULTS
@@ -192,7 +192,7 @@ def test_page_1_withholds_its_verdict_and_the_advice_that_the_doubt_explains(
     fault, option, wrong_advice, language
 ):
     result = reportgen.evaluate(draw(FAULTS[fault][1]), language=language)
-    summary = reportgen.rendering.summary(result)
+    summary = reportgen.document.summary(result)
     assert summary.verdict.startswith({"en": "No verdict yet", "ja": "判定は保留"}[language])
     assert option in summary.findings[0] and wrong_advice not in " ".join(summary.findings)
     assert result.findings[0].code in ("doubtful_input", "label_contradicts_score")
@@ -202,7 +202,7 @@ def test_a_mild_doubt_about_one_model_leaves_the_verdict_and_the_other_model_s_f
     rows = draw(misreads.binary, 2000)
     rows |= {"hard": rows["y_score"].round(), "timid": rows["y_score"] / 3}
     result = reportgen.evaluate(rows, score=["timid", "hard"])
-    told = reportgen.rendering.summary(result)
+    told = reportgen.document.summary(result)
     assert [(f.model, f.severity) for f in result.findings if f.code == "doubtful_input"] == [
         ("hard", "warning")
     ]
@@ -211,11 +211,11 @@ def test_a_mild_doubt_about_one_model_leaves_the_verdict_and_the_other_model_s_f
 
 def test_every_doubt_has_words():
     result = reportgen.evaluate(draw(FAULTS["-100 in the truth"][1]))
-    for kind in reportgen.result.source.DoubtKind.__args__:
+    for kind in reportgen.records.source.DoubtKind.__args__:
         finding = result.findings[0].model_copy(
             update={"evidence": result.findings[0].evidence | {"kind": kind}}
         )
-        assert reportgen.rendering.summary(result.model_copy(update={"findings": [finding]})).findings
+        assert reportgen.document.summary(result.model_copy(update={"findings": [finding]})).findings
 
 
 def test_confidence_is_doubted_until_its_label_is_named():

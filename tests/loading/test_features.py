@@ -6,11 +6,11 @@ import polars as pl
 import pytest
 
 from reportgen import InputError
-from reportgen.config.validation import parse_options
 from reportgen.loading import limits, open_dataset
-from reportgen.loading.features import feature_rows
-from reportgen.loading.unlabelled import profile_unlabelled
-from reportgen.tallies.features import Categories
+from reportgen.loading.features import feature_columns
+from reportgen.nightly.read.unlabelled import profile_unlabelled
+from reportgen.options.validation import parse_options
+from reportgen.tallies.rows import Categories
 
 ROWS = 120
 DATE = datetime.date(2026, 1, 1)
@@ -55,8 +55,10 @@ def table():
 def read(data, left_out=(), **options):
     options = parse_options({"features": "*"} | options)
     with open_dataset(data, options) as dataset:
-        rows = replace(feature_rows(dataset, options), left_out=left_out)
-        return rows.columns, rows.fold(collect).rows
+        given = replace(dataset.input, roles=dataset.recipe.reading.roles)
+        recipe = replace(dataset.recipe, rows=("held_out", *left_out))
+        rows = replace(dataset, recipe=recipe, features=feature_columns(given, options)).with_features()
+        return rows.features, rows.fold(collect).rows
 
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])

@@ -14,9 +14,9 @@ import pytest
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication
 from moto.server import ThreadedMotoServer
 
-from reportgen.config import Options
 from reportgen.errors import InputError
 from reportgen.loading import limits, open_dataset
+from reportgen.options import Options
 from tests.loading.seen import lacking, load, refusal
 
 ROWS = pl.DataFrame({"y_true": [1, 0], "y_score": [0.8, 0.3]})

@@ -16,9 +16,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reportgen.config.validation import parse_options
 from reportgen.evaluation import evaluate_data
 from reportgen.loading import limits
+from reportgen.options.validation import parse_options
 from tests.loading.seen import load
 
 AWKWARD = ["a,b", "c;d", 'say "x"', "two\nlines", "NA", "犬", "01", "$5", "tab\there"]

@@ -44,7 +44,7 @@ def test_a_delta_table_is_read_without_its_deleted_parts(delta):
 
 def test_a_commit_between_passes_changes_nothing(delta, monkeypatch):
     monkeypatch.setattr(limits, "KEPT_BYTES", 0)
-    with reportgen.loading.open_dataset(delta, reportgen.config.Options()) as dataset:
+    with reportgen.loading.open_dataset(delta, reportgen.options.Options()) as dataset:
         ROWS.with_columns(region=pl.lit("EU")).write_delta(delta, mode="overwrite")
         assert dataset.fold(lambda batch: batch.outputs[0].score.tolist()) == [0.5, 0.5]
 

@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 import pytest
 
-from reportgen.config.validation import parse_options
 from reportgen.errors import InputError, shared
 from reportgen.evaluation import evaluate_data
 from reportgen.loading.sources.spark import _session
+from reportgen.options.validation import parse_options
 from tests.loading.seen import lacking, load, refusal
 from tests.programs import need
 

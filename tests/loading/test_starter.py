@@ -2,8 +2,8 @@ import tomllib
 
 import pytest
 
-from reportgen.config.validation import parse_options
 from reportgen.errors import InputError
+from reportgen.options.validation import parse_options
 from reportgen.runner.starter import starter_config
 from tests.loading.seen import load
 

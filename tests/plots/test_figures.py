@@ -11,7 +11,7 @@ from reportgen.plots.distributions import score_histograms
 from reportgen.plots.lines import Line, line_chart
 from reportgen.plots.panel import HEIGHT, WIDTH
 from reportgen.plots.style import FONT_SIZE, OUTCOMES, ems, legible, series
-from reportgen.result.classification import ScoreHistogram
+from reportgen.records.classification import ScoreHistogram
 
 
 def plain(ticks):

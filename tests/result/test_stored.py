@@ -14,7 +14,6 @@ from reportgen.result.stored import result_from_dict
 from tests.fixtures.freeze import EVALUATIONS, predictions
 from tests.projects import write_config
 
-
 FIXTURES = Path(__file__).parents[1] / "fixtures/format_1"
 RESULTS = [path for path in sorted(FIXTURES.rglob("*.json*")) if not path.name.startswith("history")]
 

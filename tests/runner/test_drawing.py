@@ -6,9 +6,9 @@ import subprocess
 import pytest
 
 import reportgen
-from reportgen.rendering import documents
+from reportgen.document import documents
 from reportgen.runner import drawing
-from tests.rendering.examples import counted
+from tests.document.examples import counted
 
 
 @pytest.fixture(autouse=True)

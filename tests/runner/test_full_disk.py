@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from reportgen.publishing.history import History
+from reportgen.nightly.history import History
 from tests.programs import need
 from tests.projects import stored, write_config, write_scores
 

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import reportgen
-from reportgen import rendering
+from reportgen import document
 from tests.projects import write_config
 from tests.simulations.nightly import binary_scores
 
@@ -28,7 +28,9 @@ def rows(number):
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):
-    monkeypatch.setattr(rendering, "index_page", lambda *_: '<meta name="generator" content="reportgen">')
+    monkeypatch.setattr(
+        "reportgen.nightly.show.index.index_page", lambda *_: '<meta name="generator" content="reportgen">'
+    )
 
     class Project:
         def save(self, name, frame):
@@ -57,7 +59,7 @@ def found(result, code):
 
 
 def page(result):
-    return rendering.documents(result, ["md"]).files["report.md"].decode()
+    return document.documents(result, ["md"]).files["report.md"].decode()
 
 
 def test_before_any_truth_a_report_gives_just_the_early_signs(project):
@@ -73,7 +75,7 @@ def test_before_any_truth_a_report_gives_just_the_early_signs(project):
     assert [(each.column, each.early) for each in found(third, "input_shift")] == [("age", True)]
     assert found(third, "score_shift") and "already looks different" in third.verdict
     for language in ("en", "ja"):
-        files = rendering.documents(third, ["html", "md"], language=language).files
+        files = document.documents(third, ["html", "md"], language=language).files
         assert b"age" in files["report.md"] and b"ROC" not in files["report.html"].partition(b"<main>")[2]
 
 
@@ -134,7 +136,7 @@ def test_a_later_file_corrects_a_label_and_that_is_counted_and_shown(project, tm
         ROWS,
         right.sum(),
     )
-    assert b"The truth of 7 rows was changed" in rendering.documents(result, ["html"]).files["report.html"]
+    assert b"The truth of 7 rows was changed" in document.documents(result, ["html"]).files["report.html"]
     (tmp_path / "truth/b.parquet").rename(tmp_path / "truth/0.parquet")
     assert project.run(1, truth_file="truth", id="id").truth.classes[1].rows == labels["y_true"].sum()
 

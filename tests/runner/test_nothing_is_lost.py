@@ -12,9 +12,9 @@ import threading
 import pytest
 
 import reportgen
-from reportgen.config.file import read_config
-from reportgen.publishing import delivery
-from reportgen.publishing.history import History
+from reportgen.nightly import delivery
+from reportgen.nightly.history import History
+from reportgen.options.file import read_config
 from reportgen.publishing.lock import writing_in
 from reportgen.runner import night
 from reportgen.runner.workers import produce_all
@@ -24,7 +24,7 @@ from tests.projects import COMMAND, contents, in_new_process, stored, write_conf
 KILLED_AT_STEP = """
 import itertools, os, shutil, sqlite3, sys
 from pathlib import Path
-from reportgen.publishing import delivery
+from reportgen.nightly import delivery
 from reportgen.runner import night, workers
 from reportgen.runner.run import run_config
 

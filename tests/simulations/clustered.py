@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 from scipy.special import ndtr
 
-from reportgen.metrics.analyses.comparison import compare_models
-from reportgen.metrics.measured import gather
+from reportgen.engine.measured import gather
+from reportgen.engine.pairs import compare_models
 from reportgen.tallies.tally import tally_rows
 from tests.arrays import codes, result_of
 from tests.tallies.clustering import with_clusters

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit, ndtr
 
-from reportgen.config.validation import parse_options
 from reportgen.evaluation import evaluate_data
+from reportgen.options.validation import parse_options
 from tests.simulations.clustered import Design
 
 

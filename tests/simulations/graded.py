@@ -7,11 +7,11 @@ import numpy as np
 from scipy.special import expit
 
 from docs.generate import table
-from reportgen.rendering.text.ranks import ranks
-from reportgen.rendering.text.subject import subject_of
-from reportgen.tallies.rows import Batch, ModelPlan, Output, Plan, SlicePlan, SliceValue
-from reportgen.tasks.graded import Graded
-from tests.arrays import ArrayRows, codes, result_of
+from reportgen.document.text.subject import subject_of
+from reportgen.tallies.rows import Batch, InMemory, ModelPlan, Output, Plan, SlicePlan, SliceValue
+from reportgen.tasks.graded.measure import Graded
+from reportgen.tasks.graded.show.ranks import ranks
+from tests.arrays import codes, result_of
 
 HALF, STARS, LATENCY = "Right or wrong, 50%", "Judge, 1 to 5", "Latency, log-normal"
 SHAPES = {
@@ -46,7 +46,7 @@ def evaluated(marks, tries=1, topics=None):
     task = Graded(pass_fail=bool(np.isin(marks, (0, 1)).all()))
     outputs = tuple(Output(score=own) for own in marks)
     batch = Batch(np.zeros(rows), outputs, () if topics is None else (topics,), columns=columns)
-    return result_of(ArrayRows(Plan(task, models, slices=sliced, columns=frozenset(columns)), [batch]))
+    return result_of(InMemory(Plan(task, models, slices=sliced, columns=frozenset(columns)), [batch]))
 
 
 @cache

@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 
-from reportgen.metrics.analyses.comparison import compare_models
-from reportgen.metrics.measured import gather
+from reportgen.engine.measured import gather
+from reportgen.engine.pairs import compare_models
 from reportgen.tallies.tally import tally_rows
 
 HANDICAP = 0.15

@@ -20,7 +20,7 @@ from pathlib import Path
 
 import numpy as np
 
-from reportgen.publishing.history import History
+from reportgen.nightly.history import History
 from tests.mail import mail_server
 from tests.projects import COMMAND, stored, write_config, write_scores
 

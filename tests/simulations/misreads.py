@@ -12,9 +12,9 @@ import numpy as np
 import polars as pl
 from scipy.special import expit, logit, softmax
 
-from reportgen.config.validation import parse_options
 from reportgen.errors import InputError
 from reportgen.loading import open_dataset
+from reportgen.options.validation import parse_options
 
 SIZES = (12, 30, 100, 1_000)
 DRAWS = 25

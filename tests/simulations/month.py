@@ -12,8 +12,8 @@ import numpy as np
 import polars as pl
 
 import reportgen
-from reportgen import rendering
-from reportgen.result.index import CHANGES
+from reportgen import document
+from reportgen.nightly.status import CHANGES
 from tests.simulations.nightly import ROWS, binary_scores
 
 NIGHTS, TRUTH_AFTER = 30, 3
@@ -144,7 +144,7 @@ def changes(batch):
 def main(folder="reports/month", language="en"):
     for batch in replay(Path(folder), "html,json", language=language):
         print(batch.date, f"exit {batch.status:d} ", ", ".join(map(": ".join, changes(batch))), flush=True)
-    summary = rendering.summary(batch.results["fraud"])
+    summary = document.summary(batch.results["fraud"])
     print("", summary.verdict, *summary.findings[:3], "", batch.outcomes[0].paths[0], batch.index, sep="\n")
 
 

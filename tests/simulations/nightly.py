@@ -17,16 +17,16 @@ from functools import cache, partial
 import numpy as np
 from scipy.special import expit, logit, ndtri, softmax
 
-from reportgen.findings.history import Tonight, apply_history, run_of
-from reportgen.findings.volume import Volume, shortfall
-from reportgen.result.nightly import Period
-from reportgen.result.profile import Profiles
-from reportgen.result.run import Past
-from reportgen.tallies.features import Categories
-from reportgen.tallies.pairing import tally_pairing
-from reportgen.tallies.profile import ProfileSums
-from reportgen.tasks.graded import Graded
-from tests.arrays import ArrayRows, codes, result_of, rows_of
+from reportgen.nightly.measure import Tonight, apply_history, run_of
+from reportgen.nightly.measure.profile import ProfileSums
+from reportgen.nightly.measure.signs import tally_pairing
+from reportgen.nightly.measure.volume import Volume, shortfall
+from reportgen.nightly.record.profile import Profiles
+from reportgen.nightly.run import Past
+from reportgen.records.source import Period
+from reportgen.tallies.rows import Categories, InMemory
+from reportgen.tasks.graded.measure import Graded
+from tests.arrays import codes, result_of, rows_of
 
 ROWS = 20_000
 START = datetime.date(2026, 1, 1)
@@ -265,7 +265,7 @@ def patients(random, count, auc, *, declared, images=20):
     rows, keys = rows_of("binary", truth, scores), random.integers(0, 2**63, count, dtype=np.uint64)
     if declared:
         batch = replace(rows.batches[0], columns={"cluster": keys[whose]})
-        rows = ArrayRows(replace(rows.plan, columns=frozenset({"cluster"})), [batch])
+        rows = InMemory(replace(rows.plan, columns=frozenset({"cluster"})), [batch])
     features = {"age": random.normal(size=count)[whose]}
     return result_of(rows), ProfileSums.of(len(whose), {"m0": {"score": scores}}, features, None, None)
 

@@ -2,22 +2,17 @@
 
 import sys
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit, logit
 from scipy.stats import norm
 
 from docs.generate import table
-from reportgen.config.validation import parse_options
-from reportgen.findings import judge
-from reportgen.measuring.fairness import describe_fairness
-from reportgen.measuring.fields import measure
-from reportgen.result.report import Result
-from reportgen.result.source import Source
+from reportgen.analyses.fairness.record import Protected
 from reportgen.statistics.shares import stability_index
-from reportgen.tallies.views import with_column
-from tests.arrays import rows_of
+from reportgen.tallies.rows import InMemory
+from tests.arrays import result_of, rows_of
 
 SHARES = [0.5, 0.25, 0.15, 0.08, 0.02]
 SEPARATION, THRESHOLD = 1.5, 0.3
@@ -53,7 +48,10 @@ class Population:
         score = probability(noise + SEPARATION * truth - shift, self.rate)
         rows = rows_of("binary", truth, score, threshold=1.5 * self.rate, **shared)
         keys = random.integers(0, 2**63, people).astype(np.uint64)[person]
-        return with_column(rows, "cluster", lambda batch: keys) if self.rows_each > 1 else rows
+        if self.rows_each == 1:
+            return rows
+        batch = replace(rows.batches[0], columns={"cluster": keys})
+        return InMemory(replace(rows.plan, columns=frozenset({"cluster"})), [batch])
 
 
 POPULATIONS = (
@@ -72,10 +70,8 @@ def probability(signal, rate):
 
 
 def disparities(rows):
-    numbers, sample = measure(rows, parse_options({}))
-    numbers |= describe_fairness(sample, dict.fromkeys(column.column for column in rows.plan.slices), numbers)
-    source = Source(files=[], file_count=0, fingerprint="")
-    result = judge(Result(name="test", date="2026-01-01", rows_dropped=0, source=source, **numbers))
+    columns = [column.column for column in rows.plan.slices]
+    result = result_of(rows, (Protected(references=dict.fromkeys(columns)),), protected=columns)
     return {finding.evidence["slice"] for finding in result.findings if finding.code == "disparity"}
 
 
@@ -102,13 +98,11 @@ def coverage(rows, draws, rate=0.2):
         "net_benefit": rate * recall - (1 - rate) * alarms * THRESHOLD / (1 - THRESHOLD),
     }
     random, held = np.random.default_rng(rows), {name: [] for name in truths}
-    options = parse_options({"appendix": ["credit", "clinical"]})
+    options = {"appendix": ["credit", "clinical"]}
     for _ in range(draws):
         truth = (random.random(rows) < rate).astype(int)
         score = probability(random.normal(size=rows) + SEPARATION * truth, rate)
-        metrics = measure(rows_of("binary", truth, score, threshold=THRESHOLD), options)[0]["models"][
-            0
-        ].metrics
+        metrics = result_of(rows_of("binary", truth, score, threshold=THRESHOLD), **options).models[0].metrics
         for name, value in truths.items():
             held[name].append(metrics[name].holds(value))
     shares = {f"`{name}`": np.mean(each) for name, each in held.items()}

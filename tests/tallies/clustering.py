@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from tests.arrays import ArrayRows
+from reportgen.tallies.rows import InMemory
 
 
 def with_clusters(rows, members):
@@ -13,4 +13,4 @@ def with_clusters(rows, members):
     ends = np.cumsum([len(batch.truth) for batch in rows.batches])[:-1]
     keys = np.split(pl.Series(members).hash().to_numpy(), ends)
     batches = [replace(b, columns={"cluster": own}) for b, own in zip(rows.batches, keys, strict=True)]
-    return ArrayRows(replace(rows.plan, columns=frozenset({"cluster"})), batches)
+    return InMemory(replace(rows.plan, columns=frozenset({"cluster"})), batches)

@@ -4,8 +4,8 @@ from functools import reduce
 import numpy as np
 import pytest
 
-from reportgen.tallies.features import Categories
-from reportgen.tallies.summaries import ColumnSums
+from reportgen.nightly.measure.summaries import ColumnSums
+from reportgen.tallies.rows import Categories
 
 RANDOM = np.random.default_rng(0)
 COLUMNS = {

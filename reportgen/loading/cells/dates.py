@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Collection
 
 from reportgen.loading.cells.faults import ValueFault
-from reportgen.result.report import SliceKind
+from reportgen.records.slices import SliceKind
 
 PERIODS = 36
 

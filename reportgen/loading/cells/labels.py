@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from reportgen.errors import InputError
 from reportgen.loading.names import folded, loose, plain, tidy
-from reportgen.result.source import LabelVariants
+from reportgen.records.source import LabelVariants
 
 OPPOSITES = {"1": "0", "yes": "no", "positive": "negative"}
 _BOOLEANS = {"true": "1", "false": "0"}

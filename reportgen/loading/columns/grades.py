@@ -1,10 +1,11 @@
 """The columns of graded answers."""
 
-from reportgen.config import Options
-from reportgen.config.declaration import flag
+from reportgen.engine.features import asked_reads
 from reportgen.errors import InputError, listed
 from reportgen.loading.columns.roles import Model, named_models
 from reportgen.loading.sources.table import InputTable
+from reportgen.options import Options
+from reportgen.options.declaration import flag
 
 _NEED_A_TRUTH = (
     *("truth", "truth_file", "truth_after", "score", "prediction", "probabilities"),
@@ -13,7 +14,7 @@ _NEED_A_TRUTH = (
 
 
 def graded_models(table: InputTable, options: Options) -> tuple[Model, ...]:
-    if options.task not in (None, "graded"):
+    if asked_reads(options) != "marks":
         raise InputError(f"--grade does not go with --task {options.task}. Remove one.", "grade", "task")
     for name in (name for name in _NEED_A_TRUTH if getattr(options, name)):
         raise InputError(

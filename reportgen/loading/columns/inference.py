@@ -6,9 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from reportgen.config import Options
-from reportgen.config.declaration import flag
-from reportgen.config.reading import ReadingOptions
+from reportgen.engine.features import asked_reads
 from reportgen.errors import InputError, listed, named
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import encode
@@ -43,6 +41,8 @@ from reportgen.loading.names import folded, loose, matches
 from reportgen.loading.sources.bulk import known_bulky
 from reportgen.loading.sources.joining import in_truth_file, shown
 from reportgen.loading.sources.table import Column, InputTable
+from reportgen.options import Options
+from reportgen.options.declaration import flag
 
 
 def assign_roles(table: InputTable, truth_file: InputTable | None, options: Options) -> Roles:
@@ -50,7 +50,7 @@ def assign_roles(table: InputTable, truth_file: InputTable | None, options: Opti
     count, weight, split = (name and find(name) for name in (options.count, options.weight, options.split))
     slices, further = tuple(dict.fromkeys(map(find, options.sliced))), further_columns(options, find)
     taken = [*filter(None, (count, weight, split, options.id and own_name(options.id, table)))]
-    if options.grade or options.task == "graded":
+    if options.grade or asked_reads(options) == "marks":
         return Roles("", graded_models(table, options), count, weight, slices, further, split)
     time, series, baseline = (
         name and find(name) for name in (options.time, options.series, options.baseline)
@@ -79,13 +79,13 @@ def assign_roles(table: InputTable, truth_file: InputTable | None, options: Opti
 
 
 def _with_inferred_model(
-    roles: Roles, layout: Layout | None, table: InputTable, free: Sequence[str], options: ReadingOptions
+    roles: Roles, layout: Layout | None, table: InputTable, free: Sequence[str], options: Options
 ) -> Roles:
     if layout and (model := _from_layout(layout, table, free)):
         roles = replace(roles, layout=layout.tool, confidence=layout.confidence)
     else:
         model = _conventional(table, free, roles.truth, options)
-    if options.task == "regression":
+    if asked_reads(options) == "numbers":
         model = Model(LONE_MODEL, prediction=model.prediction or model.score)
     if not model.names:
         raise no_model(table.name, table.header)
@@ -115,7 +115,7 @@ def _holds_lists(table: InputTable, name: str) -> bool:
     return any(is_packed(column.cells) for column in preview(table, [name]).values())
 
 
-def _recognised(table: InputTable, taken: Sequence[str], options: ReadingOptions) -> Layout | None:
+def _recognised(table: InputTable, taken: Sequence[str], options: Options) -> Layout | None:
     conventional = any(loose(name) in PREDICTIONS | SCORES for name in table.header)
     for layout in filter(None, (fitted(layout, table.header) for layout in LAYOUTS)):
         if {layout.prediction, layout.score} & set(taken):
@@ -217,7 +217,7 @@ def _from_layout(layout: Layout, table: InputTable, free: Sequence[str]) -> Mode
     return model if model.names else None
 
 
-def _conventional(table: InputTable, free: Sequence[str], truth: str, options: ReadingOptions) -> Model:
+def _conventional(table: InputTable, free: Sequence[str], truth: str, options: Options) -> Model:
     found = [
         name
         for name in free

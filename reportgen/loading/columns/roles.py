@@ -5,14 +5,14 @@ from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any, Literal
 
-from reportgen.config import Options
-from reportgen.config.declaration import flag
 from reportgen.errors import InputError, listed, named
 from reportgen.loading.columns.layouts import KNOWN_NAMES, class_columns
 from reportgen.loading.names import loose, matches, position
 from reportgen.loading.sources.headers import Recognise
 from reportgen.loading.sources.joining import in_truth_file
 from reportgen.loading.sources.table import InputTable
+from reportgen.options import Options
+from reportgen.options.declaration import flag
 
 Kind = Literal["score", "prediction", "probabilities", "grade"]
 KINDS: tuple[Kind, ...] = ("score", "prediction", "probabilities", "grade")

@@ -6,9 +6,10 @@ be meant, and gives a Doubt for what probably is not. docs/input.md has how ofte
 
 from typing import Any
 
-from reportgen.loading.doubts import labels, quantities, scores, tables
+from reportgen.loading.doubts import labels, quantities, tables
 from reportgen.loading.doubts.contradictions import contradictions
 from reportgen.loading.doubts.surveyed import Surveyed
+from reportgen.loading.readers import task_readers
 
 CHECKS = (
     tables.resampled,
@@ -20,11 +21,6 @@ CHECKS = (
     labels.shifted,
     labels.markers,
     labels.odd_label,
-    scores.markers,
-    scores.confidence,
-    scores.only_0_and_1,
-    scores.named_logit,
-    scores.log_probabilities,
     quantities.markers,
     quantities.other_scale,
 )
@@ -33,6 +29,10 @@ CHECKS = (
 def examine(data: Surveyed) -> dict[str, Any]:
     """The fields of the Source that say what was found."""
     return {
-        "doubts": [doubt for check in CHECKS for doubt in check(data)],
+        "doubts": [
+            doubt
+            for check in (*CHECKS, *task_readers()[data.recipe.plan.task.name].doubts)
+            for doubt in check(data)
+        ],
         "contradictions": dict(contradictions(data)),
     }

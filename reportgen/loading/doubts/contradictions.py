@@ -12,7 +12,7 @@ from reportgen.loading.doubts.surveyed import Surveyed
 from reportgen.loading.plan.confidence import out_of_order, scores_where
 from reportgen.loading.survey.agreement import scored_class
 from reportgen.loading.survey.bands import ValueCounts
-from reportgen.result.source import Contradiction
+from reportgen.records.source import Contradiction
 from reportgen.tallies.rows import Floats
 
 _FEWEST_ROWS = 5

@@ -12,7 +12,7 @@ from reportgen.loading.cells.faults import ValueFault
 from reportgen.loading.cells.labels import in_order, whole_number
 from reportgen.loading.doubts.surveyed import Surveyed
 from reportgen.loading.plan.classes import PLACEHOLDER
-from reportgen.result.source import Doubt
+from reportgen.records.source import Doubt
 from reportgen.tallies.rows import Batch
 
 _MARKER = re.compile(r"-1|-100|-?9+|255")

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.loading import limits
 from reportgen.loading.doubts.surveyed import Surveyed
-from reportgen.result.source import Doubt, DoubtKind
+from reportgen.records.source import Doubt, DoubtKind
 from reportgen.tallies.rows import Batch, Floats
 
 _MARKER = re.compile(r"-1|-99+|999+")

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from reportgen.config import Options
 from reportgen.loading.columns.roles import Model, Roles
 from reportgen.loading.opening import Input
 from reportgen.loading.plan.confidence import score_column
 from reportgen.loading.plan.recipe import Recipe
 from reportgen.loading.sources.joining import shown
 from reportgen.loading.survey.totals import Survey
-from reportgen.result.source import Doubt, DoubtKind
+from reportgen.options import Options
+from reportgen.records.source import Doubt, DoubtKind
 from reportgen.tallies.rows import Rows
 
 

@@ -22,7 +22,7 @@ from reportgen.loading.sources.delimited import SPACES, Delimited, single_spaced
 from reportgen.loading.sources.files import Partition
 from reportgen.loading.sources.joining import Unpredicted
 from reportgen.loading.sources.table import Column, Origin, as_text
-from reportgen.result.source import Doubt
+from reportgen.records.source import Doubt
 
 _SEARCHED_ROWS = 2_000_000
 _LONGEST_CELL = 100

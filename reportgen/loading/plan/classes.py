@@ -4,8 +4,8 @@ import functools
 import re
 from collections.abc import Collection
 
-from reportgen.config.declaration import flag
-from reportgen.config.reading import ReadingOptions
+from reportgen.engine.features import asked_reads, asked_task, usual_task
+from reportgen.engine.task import Task
 from reportgen.errors import InputError, listed, named
 from reportgen.loading import limits
 from reportgen.loading.cells.faults import ValueFault
@@ -15,8 +15,8 @@ from reportgen.loading.plan.codes import check_codes
 from reportgen.loading.sources.joining import shown
 from reportgen.loading.survey.parsing import Reading
 from reportgen.loading.survey.totals import Survey, Totals, summed
-from reportgen.tasks import TASKS
-from reportgen.tasks.task import Task
+from reportgen.options import Options
+from reportgen.options.declaration import flag
 
 _TIE_THEM = (
     "If they are the same classes, tie them with --class-names CODE=NAME (class_names) or, where the model "
@@ -33,7 +33,7 @@ def check_label_sizes(survey: Survey, file: str) -> None:
             raise _too_many_classes(f"the column {named(shown(column))} has", file)
 
 
-def surveyed_classes(reading: Reading, survey: Survey, options: ReadingOptions, file: str) -> Classes:
+def surveyed_classes(reading: Reading, survey: Survey, options: Options, file: str) -> Classes:
     used = {
         name: {text: rows for text, rows in totals.items() if rows} for name, totals in survey.labels.items()
     }
@@ -47,7 +47,7 @@ def surveyed_classes(reading: Reading, survey: Survey, options: ReadingOptions, 
         raise _too_many_classes(
             f"the column {named(shown(reading.roles.truth))} and the predictions have", file
         )
-    if options.task is None:
+    if asked_task(options) is None:
         _refuse_placeholders(used)
         if not survey.classes:
             _refuse_quantities(classes.labels, survey.rows, reading.roles, file)
@@ -56,26 +56,26 @@ def surveyed_classes(reading: Reading, survey: Survey, options: ReadingOptions, 
     return classes
 
 
-def classification_task(classes: Classes, reading: Reading, survey: Survey, options: ReadingOptions) -> Task:
+def classification_task(classes: Classes, reading: Reading, survey: Survey, options: Options) -> Task:
     roles = reading.roles
     lone = [len(columns) == 1 for columns in survey.classes.values()]
     scored = any(lone) or any(model.score or model.prediction in reading.numeric for model in roles.models)
-    if options.task == "multiclass" and scored:
+    if asked_reads(options) == "classes" and scored:
         raise InputError(
-            "A single score cannot describe a multiclass model. Give --probabilities with a column per "
+            "A single score cannot describe several classes. Give --probabilities with a column per "
             "class, or the predicted class as --prediction.",
             "probabilities",
             "prediction",
         )
-    if len(classes.labels) > 2 and (scored or options.task == "binary"):
+    if len(classes.labels) > 2 and (scored or asked_reads(options) == "two_classes"):
         raise _third_class(classes, survey, roles, options)
     named_probabilities = bool(survey.classes) and not roles.inferred
     means_binary = scored or options.positive is not None or bool(options.threshold)
     many = len(classes.labels) > 2 or (named_probabilities and not means_binary)
-    return TASKS[options.task or ("multiclass" if many else "binary")]
+    return asked_task(options) or usual_task("classes" if many else "two_classes")
 
 
-def refuse_binary_options(task: Task, options: ReadingOptions, file: str) -> None:
+def refuse_binary_options(task: Task, options: Options, file: str) -> None:
     for name in ("positive", "threshold"):
         if not task.has_positive and getattr(options, name) not in (None, ()):
             raise InputError(
@@ -143,7 +143,7 @@ def _check_predictions(classes: Classes, used: dict[str, Totals], roles: Roles, 
             )
 
 
-def _check_class_columns(classes: Classes, survey: Survey, options: ReadingOptions, file: str) -> None:
+def _check_class_columns(classes: Classes, survey: Survey, options: Options, file: str) -> None:
     """A class without a column beside a column without a class is most likely one class under two names."""
     true, declared = set(classes.true_rows), {canonical(code.strip()) for code in options.class_names}
     for source, texts in survey.classes.items():
@@ -165,7 +165,7 @@ def _check_class_columns(classes: Classes, survey: Survey, options: ReadingOptio
             )
 
 
-def _third_class(classes: Classes, survey: Survey, roles: Roles, options: ReadingOptions) -> InputError:
+def _third_class(classes: Classes, survey: Survey, roles: Roles, options: Options) -> InputError:
     rows = dict.fromkeys(classes.labels, 0.0)
     for totals in survey.labels.values():
         for text, amount in totals.items():

@@ -3,6 +3,7 @@
 import functools
 import operator
 from collections.abc import Callable, Iterator
+from typing import Literal
 
 import numpy as np
 
@@ -12,31 +13,28 @@ from reportgen.loading.cells.probabilities import Shares
 from reportgen.loading.columns.roles import Model
 from reportgen.loading.plan.confidence import score_column
 from reportgen.loading.plan.recipe import Recipe
-from reportgen.loading.sources.table import Chunk
-from reportgen.loading.survey.parsing import Parsed, parse
-from reportgen.tallies.rows import Batch, Floats, Indexes, ModelPlan, Output, T
+from reportgen.loading.survey.parsing import Parsed
+from reportgen.tallies.rows import Batch, Floats, Indexes, ModelPlan, Output, RowKind, T
 
 
-def tally_chunk(recipe: Recipe, tally: Callable[[Batch], T], chunk: Chunk) -> tuple[T | None, int]:
-    """The chunk's tally, if it has a usable row, and how many rows were read."""
-    return tally_parsed(recipe, tally, parse(chunk, recipe.reading)[0])[0], chunk.height
+def tally_parsed(recipe: Recipe, tally: Callable[[Batch], T], parsed: Parsed) -> T | None:
+    """None if it has no row of the recipe's kinds."""
+    chosen = [rows for kind in recipe.rows if (rows := _chosen(parsed, recipe, kind)) and rows.rows]
+    tallies = (
+        tally(clean(part, recipe, scored=rows is not parsed.left_out.get("unscored")))
+        for rows in chosen
+        for part in _parts(rows, recipe)
+    )
+    return functools.reduce(operator.add, tallies) if chosen else None
 
 
-def tally_parsed(recipe: Recipe, tally: Callable[[Batch], T], parsed: Parsed) -> tuple[T | None, int]:
-    chosen = _chosen(parsed, recipe)
-    if chosen is None or not chosen.rows:
-        return None, parsed.rows
-    tallies = (tally(clean(part, recipe)) for part in _parts(chosen, recipe))
-    return functools.reduce(operator.add, tallies), parsed.rows
-
-
-def _chosen(parsed: Parsed, recipe: Recipe) -> Parsed | None:
-    if recipe.rows == "every_part":
+def _chosen(parsed: Parsed, recipe: Recipe, kind: RowKind | Literal["held_out"]) -> Parsed | None:
+    if kind == "every_part":
         return parsed
-    if recipe.rows == "held_out":
+    if kind == "held_out":
         held_out = parsed.held_out(recipe.reading)
         return parsed if held_out is None else parsed.take(held_out)
-    return parsed.left_out.get(recipe.rows)
+    return parsed.left_out.get(kind)
 
 
 def _parts(parsed: Parsed, recipe: Recipe) -> Iterator[Parsed]:
@@ -46,18 +44,18 @@ def _parts(parsed: Parsed, recipe: Recipe) -> Iterator[Parsed]:
         yield parsed if parsed.rows <= rows else parsed.take(np.arange(start, min(start + rows, parsed.rows)))
 
 
-def clean(parsed: Parsed, recipe: Recipe) -> Batch:
+def clean(parsed: Parsed, recipe: Recipe, *, scored: bool = True) -> Batch:
     roles, plan, truth = recipe.reading.roles, recipe.plan, recipe.reading.roles.truth
     slices = [
         (parsed.slices[name], slicer) for name, slicer in zip(roles.slices, recipe.slicers, strict=True)
     ]
-    if recipe.rows == "every_part" and parsed.parts and recipe.parts:
+    if "every_part" in recipe.rows and parsed.parts and recipe.parts:
         slices = [(parsed.parts, recipe.parts)]
     models = zip(roles.models, plan.models, strict=True)
     true_numbers = parsed.numbers[truth] if truth in parsed.numbers else np.zeros(parsed.rows)
     return Batch(
         truth=_indexes(parsed.labels[truth], recipe) if plan.task.has_classes else true_numbers,
-        outputs=() if recipe.rows == "unscored" else tuple(_output(parsed, *pair, recipe) for pair in models),
+        outputs=tuple(_output(parsed, *pair, recipe) for pair in models) if scored else (),
         slices=tuple(slicer.indexes(cells) for cells, slicer in slices),
         count=parsed.numbers[roles.count] if roles.count else None,
         weight=parsed.numbers[roles.weight] if roles.weight else None,
@@ -65,6 +63,7 @@ def clean(parsed: Parsed, recipe: Recipe) -> Batch:
             f.role: (parsed.keys if f.kind == "key" else parsed.numbers)[f.column] for f in roles.further
         }
         | dict(parsed.derived),
+        features=parsed.features,
     )
 
 

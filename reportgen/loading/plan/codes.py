@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from reportgen.config.reading import ReadingOptions
+from reportgen.engine.features import asked_reads
 from reportgen.errors import InputError, listed, named
 from reportgen.loading import limits
 from reportgen.loading.cells.labels import in_order, key, whole_number
@@ -11,18 +11,21 @@ from reportgen.loading.names import tidy
 from reportgen.loading.sources.joining import shown
 from reportgen.loading.survey.parsing import Reading
 from reportgen.loading.survey.totals import Survey, Totals
+from reportgen.options import Options
 
 _TWO_CODES = ({0, 1}, {-1, 1}, {1, 2})
 
 
 def check_codes(
-    used: Mapping[str, Totals], reading: Reading, survey: Survey, options: ReadingOptions, file: str
+    used: Mapping[str, Totals], reading: Reading, survey: Survey, options: Options, file: str
 ) -> None:
     """`used` holds each column's labels that some usable row has."""
     roles = reading.roles
     _check_mapping(reading, survey, file)
     true = set(map(key, used[roles.truth]))
-    may_be_binary = options.task != "multiclass" and all(len(own) <= 2 for own in survey.classes.values())
+    may_be_binary = asked_reads(options) != "classes" and all(
+        len(own) <= 2 for own in survey.classes.values()
+    )
     for name in (name for name in roles.predictions if name in used):
         own = set(map(key, used[name]))
         _refuse_names_as_codes(own, options, file)
@@ -49,7 +52,7 @@ def _refuse_two_codings(true: set[str], own: set[str], roles: Roles, name: str, 
     )
 
 
-def _refuse_names_as_codes(own: Collection[str], options: ReadingOptions, file: str) -> None:
+def _refuse_names_as_codes(own: Collection[str], options: Options, file: str) -> None:
     """With 1=0 and 2=1, a predicted 0 is plainly a name, but a predicted 1 could be a name or a code."""
     names = {key(tidy(code)): key(tidy(name)) for code, name in options.class_names.items()}
     either = {name for code, name in names.items() if name in names and name != code and name in own}

@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from reportgen.config.reading import ReadingOptions
 from reportgen.errors import InputError, named
 from reportgen.loading.columns.roles import Model
 from reportgen.loading.survey.agreement import Outcomes
 from reportgen.loading.survey.bands import ValueCounts
 from reportgen.loading.survey.parsing import ROUNDING, Reading
 from reportgen.loading.survey.totals import ExtremeCells, Survey
+from reportgen.options.reading import ReadingOptions
 
 _NONE = ValueCounts(np.empty(0), np.empty(0))
 _CLEARLY = 2.5

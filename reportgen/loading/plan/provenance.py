@@ -4,19 +4,19 @@ import hashlib
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from reportgen.config import Options
 from reportgen.loading.opening import Input
 from reportgen.loading.plan.confidence import score_column
 from reportgen.loading.plan.recipe import Recipe
 from reportgen.loading.sources.joining import shown
 from reportgen.loading.survey.totals import Survey
-from reportgen.result.source import Setting, Source
+from reportgen.options import Options
+from reportgen.records.source import Setting, Source
 from reportgen.tallies.rows import ModelPlan
 
 _NAMED_FILES = 10
 
 
-def describe(given: Input, recipe: Recipe, survey: Survey, options: Options) -> Source:
+def source_of(given: Input, recipe: Recipe, survey: Survey, options: Options) -> Source:
     # A URL's query may hold a signature.
     files = [PurePath(file.name.partition("?")[0]).name for file in given.files if not file.spooled]
     files = [given.name] if options.query else files

@@ -1,13 +1,11 @@
 """From a finished survey to the frozen plan under which every batch is cleaned and counted."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from reportgen.config import Options
-from reportgen.config.reading import ReadingOptions
-from reportgen.errors import InputError, NoTruthError, listed, named, suggestion
+from reportgen.engine.features import asked_task, usual_task
+from reportgen.errors import InputError, NoTruthError, listed, suggestion
 from reportgen.loading.cells.decimal_marks import check_marks
 from reportgen.loading.cells.labels import Classes, canonical, key
 from reportgen.loading.columns.roles import Model
@@ -18,17 +16,15 @@ from reportgen.loading.plan.classes import (
     refuse_binary_options,
     surveyed_classes,
 )
-from reportgen.loading.plan.confidence import confident_columns, score_column
-from reportgen.loading.plan.positive import PositiveRule, choose_positive
+from reportgen.loading.plan.confidence import score_column
 from reportgen.loading.plan.slices import Slicer, category_slicer, check_slice_sizes, slicer
-from reportgen.loading.sources.joining import shown
-from reportgen.loading.survey.parsing import ROUNDING, Reading
-from reportgen.loading.survey.totals import ExtremeCells, Survey
-from reportgen.result.source import LabelVariants
-from reportgen.tallies.rows import LeftOut, ModelPlan, Plan
-from reportgen.tasks import TASKS
-from reportgen.tasks.graded import Graded
-from reportgen.tasks.task import Task
+from reportgen.loading.readers import task_readers
+from reportgen.loading.survey.parsing import Reading
+from reportgen.loading.survey.totals import Survey
+from reportgen.options import Options
+from reportgen.options.reading import ReadingOptions
+from reportgen.records.source import LabelVariants, PositiveRule
+from reportgen.tallies.rows import ModelPlan, Plan, RowKind
 
 
 @dataclass(frozen=True)
@@ -47,8 +43,43 @@ class Recipe:
     class_names: dict[str, str] = field(default_factory=dict)
     parts: Slicer | None = None
     """For the split column."""
-    rows: Literal["held_out", "every_part"] | LeftOut = "held_out"
+    rows: tuple[RowKind | Literal["held_out"], ...] = ("held_out",)
     """Which rows become batches. With every part, the parts are the only slices."""
+
+
+@dataclass(frozen=True)
+class Planning:
+    """What a task's reader is given: a recipe whose models have only names, and which has no classes."""
+
+    recipe: Recipe
+    survey: Survey
+    classes: Classes | None
+    options: Options
+    file: str
+
+    def with_classes(self, labels: Sequence[str], models: Sequence[ModelPlan] | None = None) -> Recipe:
+        """In this order. Unless `models` says otherwise, a model's scores are its classes' probabilities."""
+        classes, recipe = self.classes, self.recipe
+        assert classes is not None
+        roles = recipe.reading.roles
+        if models is None:
+            models = [
+                ModelPlan(model.name, "probability" if has_scores(model, recipe.reading) else None)
+                for model in roles.models
+            ]
+        places = {label: place for place, label in enumerate(labels)}
+        # A class may occur only in rows without a prediction.
+        by_identity = {classes.identify(label): place for label, place in places.items()}
+        indexes = {
+            text: by_identity.get(classes.identify(text), 0) for text in self.survey.labels[roles.truth]
+        }
+        return replace(
+            recipe,
+            plan=replace(recipe.plan, models=tuple(models), labels=tuple(labels)),
+            indexes=indexes | {text: places[label] for text, label in classes.of.items()},
+            similar=tuple(classes.similar),
+            class_names=_class_names(tuple(labels), classes, self.options),
+        )
 
 
 def make_recipe(reading: Reading, survey: Survey, options: Options, file: str) -> Recipe:
@@ -56,44 +87,26 @@ def make_recipe(reading: Reading, survey: Survey, options: Options, file: str) -
     _check_survey(reading, survey, options, file)
     slicers = tuple(slicer(column, survey, options.date_order) for column in roles.slices)
     parts = _parts(roles.split, reading, survey, file) if roles.split else None
-    planned = partial(
-        Plan,
+    if options.better and roles.truth:
+        raise InputError("--better is for marks. Name them with --grade.", "better", "grade")
+    classes = None
+    if roles.truth and roles.truth not in reading.numeric:
+        classes = surveyed_classes(reading, survey, options, file)
+        task = classification_task(classes, reading, survey, options)
+    else:
+        task = asked_task(options) or usual_task("numbers" if roles.truth else "marks")
+    refuse_binary_options(task, options, file)
+    if survey.fault:
+        raise survey.fault
+    plan = Plan(
+        task,
+        tuple(ModelPlan(model.name) for model in roles.models),
         slices=tuple(each.plan for each in slicers),
         weighted=roles.weight is not None,
         columns=frozenset(each.role for each in roles.further),
     )
-    if not roles.truth:
-        pass_fail = all(e.low >= 0 and e.high <= 1 and not e.fractions for e in survey.extremes.values())
-        graded = Graded(options.better or "higher", pass_fail)
-        refuse_binary_options(graded, options, file)
-        models = tuple(ModelPlan(model.name) for model in roles.models)
-        return Recipe(planned(graded, models), reading, slicers, parts=parts)
-    if options.better:
-        raise InputError("--better is for marks. Name them with --grade.", "better", "grade")
-    if roles.truth in reading.numeric:
-        refuse_binary_options(TASKS["regression"], options, file)
-        if options.map_prediction:
-            raise InputError(
-                f"--map-prediction is for classes, but {file} holds quantities.", "map_prediction"
-            )
-        models = tuple(_regressor(model, roles.truth, file) for model in roles.models)
-        return Recipe(planned(TASKS["regression"], models), reading, slicers, parts=parts)
-    classes = surveyed_classes(reading, survey, options, file)
-    task = classification_task(classes, reading, survey, options)
-    refuse_binary_options(task, options, file)
-    if survey.fault:
-        raise survey.fault
-    confident = confident_columns(reading, survey, classes.of, options)
-    labels, rule = _labels(task, classes, reading, survey, confident, options, file)
-    models = tuple(_classifier(model, task, reading, survey, options) for model in roles.models)
-    _check_thresholds(models, options, file)
-    places = {label: place for place, label in enumerate(labels)}
-    # A class may occur only in rows without a prediction.
-    by_identity = {classes.identify(label): place for label, place in places.items()}
-    indexes = {text: by_identity.get(classes.identify(text), 0) for text in survey.labels[roles.truth]}
-    indexes |= {text: places[label] for text, label in classes.of.items()}
-    plan, names = planned(task, models, labels), _class_names(labels, classes, options)
-    return Recipe(plan, reading, slicers, indexes, confident, rule, tuple(classes.similar), names, parts)
+    planning = Planning(Recipe(plan, reading, slicers, parts=parts), survey, classes, options, file)
+    return task_readers()[task.name].recipe(planning)
 
 
 def _parts(column: str, reading: Reading, survey: Survey, file: str) -> Slicer:
@@ -112,20 +125,6 @@ def _parts(column: str, reading: Reading, survey: Survey, file: str) -> Slicer:
     return category_slicer(column, {value: survey.parts[value] for value in present})
 
 
-def _check_thresholds(models: Sequence[ModelPlan], options: ReadingOptions, file: str) -> None:
-    scored = [model.name for model in models if model.score_kind]
-    if options.threshold and not scored:
-        raise InputError(
-            f"--threshold needs scores, but {file} gives only predicted labels. Name them with --score.",
-            "threshold",
-            "score",
-        )
-    for name in (name for name in options.thresholds if name and name not in scored):
-        raise InputError(
-            f"--threshold: {named(name)} is no model with scores. {suggestion(name, scored)}", "threshold"
-        )
-
-
 def _check_survey(reading: Reading, survey: Survey, options: ReadingOptions, file: str) -> None:
     check_label_sizes(survey, file)
     check_slice_sizes(survey, file)
@@ -141,84 +140,6 @@ def _check_survey(reading: Reading, survey: Survey, options: ReadingOptions, fil
         )
 
 
-def _regressor(model: Model, truth: str, file: str) -> ModelPlan:
-    if model.score or model.probabilities or not model.prediction:
-        raise InputError(
-            f"{file}: the truth {named(shown(truth))} is a quantity, so name the predicted number with "
-            "--prediction. --score and --probabilities are for classes; if these are, say so with --task.",
-            "prediction",
-            "score",
-            "probabilities",
-            "task",
-        )
-    return ModelPlan(model.name)
-
-
-def _labels(
-    task: Task,
-    classes: Classes,
-    reading: Reading,
-    survey: Survey,
-    confident: frozenset[str],
-    options: ReadingOptions,
-    file: str,
-) -> tuple[tuple[str, ...], PositiveRule | None]:
-    if not task.has_positive:
-        return tuple(classes.labels), None
-    columns = (score_column(model, reading) for model in reading.roles.models)
-    scores = [reading.roles.original(name) for name in columns if name and name not in confident]
-    lone = {
-        source: classes.of[next(iter(texts))] for source, texts in survey.classes.items() if len(texts) == 1
-    }
-    labels, rule = choose_positive(classes, [*scores, *lone.values()], options, file)
-    for source, label in lone.items():
-        if label != labels[1]:
-            raise InputError(
-                f"{file}: {named(*source.names)} is the probability of {label!r}, but the positive class is "
-                f"{labels[1]!r}. Name that class's column with --score, or change --positive.",
-                "score",
-                "positive",
-            )
-    return labels, rule
-
-
-def _classifier(
-    model: Model, task: Task, reading: Reading, survey: Survey, options: ReadingOptions
-) -> ModelPlan:
-    score = score_column(model, reading)
-    if model.score and (model.prediction in reading.numeric or model.probabilities):
-        other = model.probabilities.pattern if model.probabilities else model.prediction
-        raise InputError(
-            f"Both {named(model.score)} and {named(str(other))} hold scores. Name one with --score, or "
-            "each as NAME=COL.",
-            "score",
-        )
-    if not score and not model.probabilities:
-        return ModelPlan(model.name)
-    if not task.has_positive:
-        return ModelPlan(model.name, "probability")
-    margin = score is not None and _is_margin(
-        survey.extremes[score], options.score_kind or ("confidence" if reading.roles.confidence else None)
-    )
-    labelled = model.prediction is not None and model.prediction not in reading.numeric
-    default = None if labelled else 0.0 if margin else 0.5
-    return ModelPlan(
-        model.name,
-        "margin" if margin else "probability",
-        options.thresholds.get(model.name, options.thresholds.get(None, default)),
-    )
-
-
-def _is_margin(extremes: ExtremeCells, kind: str | None) -> bool:
-    too_high = extremes.highest if extremes.high > 1 + ROUNDING else None
-    outside = extremes.lowest if extremes.low < -ROUNDING else too_high
-    if outside and kind in ("probability", "confidence"):
-        raise InputError(
-            outside.fault(f"is not within 0 and 1, so it is no {kind}. Check --score-kind."), "score_kind"
-        )
-    return kind == "margin" or outside is not None
-
-
 def _class_names(labels: tuple[str, ...], classes: Classes, options: ReadingOptions) -> dict[str, str]:
     """A code that these rows lack is no fault: one config serves every night."""
     by_identity = {classes.identify(label): label for label in labels}
@@ -230,3 +151,13 @@ def _class_names(labels: tuple[str, ...], classes: Classes, options: ReadingOpti
         ):
             names[label] = name
     return names
+
+
+def has_scores(model: Model, reading: Reading) -> bool:
+    if model.score and (model.prediction in reading.numeric or model.probabilities):
+        other = model.probabilities.pattern if model.probabilities else model.prediction
+        raise InputError(
+            f"Both {model.score!r} and {other!r} hold scores. Name one with --score, or each as NAME=COL.",
+            "score",
+        )
+    return bool(score_column(model, reading) or model.probabilities)

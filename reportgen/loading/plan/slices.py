@@ -16,7 +16,7 @@ from reportgen.loading.cells.numbers import NOT_AVAILABLE, numbers_in
 from reportgen.loading.sources.joining import shown
 from reportgen.loading.survey.bands import ValueCounts, band_edges, band_names
 from reportgen.loading.survey.totals import Survey
-from reportgen.result.report import SliceKind
+from reportgen.records.slices import SliceKind
 from reportgen.tallies.rows import SMALLEST_SLICE, Floats, Indexes, SlicePlan, SliceValue, special_slice
 
 CATEGORIES = 12

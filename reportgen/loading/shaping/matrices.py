@@ -7,8 +7,6 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from reportgen.config import Options
-from reportgen.config.declaration import flag
 from reportgen.errors import InputError
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import encode
@@ -21,6 +19,8 @@ from reportgen.loading.sources.frames import Frame
 from reportgen.loading.sources.headers import MATRIX_SIDES, TOTALS
 from reportgen.loading.sources.joining import whole_columns
 from reportgen.loading.sources.table import Column, InputTable
+from reportgen.options import Options
+from reportgen.options.declaration import flag
 from reportgen.tallies.rows import Floats
 
 _CELLS, _CORNER = "cells", "(class)"

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from reportgen.config import Options
 from reportgen.errors import InputError, listed, named
 from reportgen.loading.cells.coding import encode
 from reportgen.loading.cells.labels import key
@@ -15,6 +14,7 @@ from reportgen.loading.columns.layouts import class_columns
 from reportgen.loading.columns.roles import BARE, recogniser
 from reportgen.loading.names import loose, tidy
 from reportgen.loading.sources.table import Chunk, Column, InputTable, Wrapped
+from reportgen.options import Options
 
 _EMPTY, _OTHER = 2, 3
 _MEANINGS = {"0": 0, "1": 1, **dict.fromkeys(("", *NOT_AVAILABLE), _EMPTY)}

@@ -8,8 +8,6 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from reportgen.config import Options
-from reportgen.config.names import name_for
 from reportgen.errors import InputError, listed, named
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import encode
@@ -22,6 +20,8 @@ from reportgen.loading.shaping.pairing import Held, ModelSide, PairedTable, pair
 from reportgen.loading.shaping.picking import Conditions, compared
 from reportgen.loading.sources.files import File
 from reportgen.loading.sources.table import InputTable
+from reportgen.options import Options
+from reportgen.options.names import name_for
 
 BY_FILE = "file"
 _DATE = re.compile(r"(?:\w+=)?(?<!\d)20\d\d[-_/.]?[01]\d[-_/.]?[0-3]\d(?!\d)")

@@ -15,14 +15,14 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 import polars as pl
 
 from reportgen.characters import printable
-from reportgen.config.databases import database_name, with_variables, without_secrets
-from reportgen.config.names import typed_path
 from reportgen.errors import InputError, cited, listed
 from reportgen.loading.names import tidy
 from reportgen.loading.sources import formats
 from reportgen.loading.sources.frames import Frame, from_list
 from reportgen.loading.sources.statements import for_sqlalchemy, has_date, refuse_writing
 from reportgen.loading.sources.table import Chunk, check_width
+from reportgen.options.databases import database_name, with_variables, without_secrets
+from reportgen.options.names import typed_path
 
 _FETCHED_VALUES = 200_000
 _FIRST_ROWS = 16

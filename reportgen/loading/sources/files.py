@@ -14,9 +14,6 @@ from urllib.parse import unquote
 import polars as pl
 
 from reportgen.characters import printable
-from reportgen.config.databases import database_name, is_database_url
-from reportgen.config.names import typed_path
-from reportgen.config.reading import ReadingOptions
 from reportgen.errors import InputError, named
 from reportgen.loading.names import matches
 from reportgen.loading.sources import formats
@@ -34,6 +31,9 @@ from reportgen.loading.sources.records import open_json
 from reportgen.loading.sources.streams import Text, is_url
 from reportgen.loading.sources.table import Chunk, Column, InputTable, Wrapped
 from reportgen.loading.sources.workbooks import open_workbook
+from reportgen.options.databases import database_name, is_database_url
+from reportgen.options.names import typed_path
+from reportgen.options.reading import ReadingOptions
 
 STANDARD_INPUT = "standard input"
 

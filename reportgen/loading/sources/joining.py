@@ -7,11 +7,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from reportgen.config.declaration import flag
 from reportgen.errors import InputError, NoTruthError, listed, named
 from reportgen.loading import limits
 from reportgen.loading.sources.bulk import any_column
 from reportgen.loading.sources.table import Chunk, Column, InputTable, Origin, Wrapped, as_text
+from reportgen.options.declaration import flag
 from reportgen.tallies.rows import Mask
 
 _MARK = "\x1f"

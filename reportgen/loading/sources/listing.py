@@ -10,12 +10,12 @@ from pathlib import Path
 import polars as pl
 
 from reportgen.characters import printable
-from reportgen.config.names import typed_path
 from reportgen.errors import InputError, cited, suggestion
 from reportgen.loading.sources import formats
 from reportgen.loading.sources.formats import mark_of, suffix_of
 from reportgen.loading.sources.lakes import committed, is_delta
 from reportgen.loading.sources.streams import is_url, objects
+from reportgen.options.names import typed_path
 
 _DATA = formats.DELIMITED - {".txt"} | formats.JSON | formats.PARQUET | formats.WORKBOOKS
 _MOST_LOOKS = 10

@@ -20,8 +20,8 @@ from reportgen.loading.cells.numbers import NOT_AVAILABLE, MarkClue, Numbers, pl
 from reportgen.loading.cells.probabilities import Shares, unpack
 from reportgen.loading.columns.roles import Probabilities, Roles
 from reportgen.loading.sources.table import Chunk, Selection, SourceCell, as_text
-from reportgen.result.source import DropReason
-from reportgen.tallies.rows import Floats, LeftOut, Mask
+from reportgen.records.source import DropReason
+from reportgen.tallies.rows import Feature, Floats, Indexes, LeftOut, Mask
 from reportgen.tallies.sketch import Hashes
 
 ROUNDING = 1e-6
@@ -71,6 +71,26 @@ class Parsed:
     """The held-out rows that lack only a truth, or only a prediction."""
     derived: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     """By role, further columns that were worked out from all the rows."""
+    features: Mapping[str, Feature] = field(default_factory=dict)
+    taken: Indexes | None = None
+    """Which rows of the chunk these are. None for all of them."""
+
+    @property
+    def positions(self) -> Indexes:
+        return np.arange(self.rows) if self.taken is None else self.taken
+
+    def carrying(self, features: Mapping[str, Feature], derived: Mapping[str, NDArray[Any]]) -> "Parsed":
+        """With more of the chunk's columns, also for the rows that were set aside."""
+        rows = self.taken
+        return replace(
+            self,
+            features=features if rows is None else {name: column[rows] for name, column in features.items()},
+            derived={
+                **self.derived,
+                **{role: own if rows is None else own[rows] for role, own in derived.items()},
+            },
+            left_out={kind: aside.carrying(features, derived) for kind, aside in self.left_out.items()},
+        )
 
     @property
     def size(self) -> int:
@@ -99,6 +119,8 @@ class Parsed:
             {name: hashes[rows] for name, hashes in self.keys.items()},
             self.parts and self.parts.take(rows),
             derived={role: values[rows] for role, values in self.derived.items()},
+            features={name: column[rows] for name, column in self.features.items()},
+            taken=self.positions[rows].astype(np.int32),
         )
 
 

@@ -6,8 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.config import Options
-from reportgen.config.reading import ReadingOptions
+from reportgen.engine.features import asked_reads
 from reportgen.loading import limits
 from reportgen.loading.cells.decimal_marks import columns_with_commas
 from reportgen.loading.cells.labels import canonical, identifier, is_boolean, key, known_among, mapped_classes
@@ -17,10 +16,11 @@ from reportgen.loading.names import tidy
 from reportgen.loading.plan.slices import rules_out_bands, suits_bands
 from reportgen.loading.survey.parsing import Reading, is_missing
 from reportgen.loading.survey.totals import Survey
+from reportgen.options import Options
 
 
 def first_reading(roles: Roles, options: Options) -> Reading:
-    only_numbers = options.task == "regression" or not roles.truth
+    only_numbers = asked_reads(options) == "numbers" or not roles.truth
     numeric = frozenset([roles.truth, *roles.predictions] if only_numbers else ())
     models = tuple(_with_known_classes(model, (), options) for model in roles.models)
     return Reading(
@@ -32,7 +32,7 @@ def first_reading(roles: Roles, options: Options) -> Reading:
     )
 
 
-def revised(reading: Reading, survey: Survey, roles: Roles, options: ReadingOptions) -> Reading:
+def revised(reading: Reading, survey: Survey, roles: Roles, options: Options) -> Reading:
     """`roles` are those that the header gave, before any column was set aside."""
     present = {
         name: [value for value in totals if not is_missing(value, text_labels=False)][: limits.SPELLINGS]
@@ -71,21 +71,21 @@ def revised(reading: Reading, survey: Survey, roles: Roles, options: ReadingOpti
     )
 
 
-def _mapping(options: ReadingOptions) -> dict[str, str]:
+def _mapping(options: Options) -> dict[str, str]:
     return {key(tidy(code)): tidy(label) for code, label in options.map_prediction.items()}
 
 
-def _numeric(present: dict[str, list[str]], reading: Reading, options: ReadingOptions) -> set[str]:
+def _numeric(present: dict[str, list[str]], reading: Reading, options: Options) -> set[str]:
     """Fractions make a regression, unless the truth is 0 or 1 or is words: then they are scores."""
     roles = reading.roles
     given_probabilities = not roles.inferred and any(model.probabilities for model in roles.models)
-    if options.task == "multiclass" or given_probabilities or roles.truth in reading.numeric:
+    if asked_reads(options) == "classes" or given_probabilities or roles.truth in reading.numeric:
         return set()
     fractional = {name for name, values in present.items() if _has_fractions(values)}
     scores = fractional - {roles.truth}
     # Forecasts of sales are whole numbers, but so are a few class codes.
     counted = roles.suit_quantities_only and len(present.get(roles.truth, ())) > 10
-    if options.task == "binary" or not (fractional or reading.numeric or counted):
+    if asked_reads(options) == "two_classes" or not (fractional or reading.numeric or counted):
         return scores
     truths = numbers_in([canonical(value) for value in present.get(roles.truth, [])])
     numbers = truths[~np.isnan(truths)]
@@ -108,7 +108,7 @@ def _with_text_labels(present: dict[str, list[str]]) -> frozenset[str]:
     return frozenset(text_labels | {name for name, values in present.items() if text_labels and not values})
 
 
-def _with_known_classes(model: Model, spellings: Collection[str], options: ReadingOptions) -> Model:
+def _with_known_classes(model: Model, spellings: Collection[str], options: Options) -> Model:
     source = model.probabilities
     if source is None or source.columns is None:
         return model
@@ -121,10 +121,10 @@ def _with_known_classes(model: Model, spellings: Collection[str], options: Readi
 
 
 def _leaves_score_unused(
-    truths: Collection[str], spellings: Collection[str], roles: Roles, options: ReadingOptions
+    truths: Collection[str], spellings: Collection[str], roles: Roles, options: Options
 ) -> bool:
     """With three classes there is no positive one, so an inferred score or a confidence is set aside."""
-    if options.task == "binary" or not (
+    if asked_reads(options) == "two_classes" or not (
         roles.inferred or roles.confidence or options.score_kind == "confidence"
     ):
         return False
@@ -134,4 +134,4 @@ def _leaves_score_unused(
         sum(map(is_boolean, classes)) == 2
         and np.isnan(numbers_in([c for c in classes if not is_boolean(c)])).all()
     )
-    return options.task == "multiclass" or (len(classes) > 2 and not strayed)
+    return asked_reads(options) == "classes" or (len(classes) > 2 and not strayed)

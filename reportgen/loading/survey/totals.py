@@ -19,7 +19,7 @@ from reportgen.loading.survey.agreement import Outcomes, Overruled, overruled, s
 from reportgen.loading.survey.bands import ValueCounts, histogram
 from reportgen.loading.survey.fingerprints import Fingerprint, fingerprint
 from reportgen.loading.survey.parsing import ROUNDING, Parsed, Reading, Remarks, parse
-from reportgen.result.source import DropReason
+from reportgen.records.source import DropReason
 from reportgen.tallies.rows import Floats, LeftOut
 
 K = TypeVar("K")

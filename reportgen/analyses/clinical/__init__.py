@@ -1,0 +1,1 @@
+"""The appendix that a clinical reviewer asks for."""

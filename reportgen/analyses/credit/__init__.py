@@ -1,0 +1,1 @@
+"""The appendix that a credit validator asks for."""

@@ -1,0 +1,1 @@
+"""Protected groups against a reference group."""

@@ -1,0 +1,1 @@
+"""A regression over time: its baseline, its course and its prediction intervals."""

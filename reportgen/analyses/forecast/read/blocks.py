@@ -1,0 +1,56 @@
+"""Consecutive blocks of time, long enough that their errors are nearly independent.
+
+More blocks give a surer range, and longer ones a truer one. So the errors themselves set the length.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.analyses.forecast.read.times import DAY, Times
+from reportgen.tallies.clusters import BUCKETS, FEWEST_BLOCKS
+from reportgen.tallies.rows import Floats, Indexes
+
+_FADED = 0.2
+"""Errors have faded at the first distance at which their autocorrelation is below this."""
+
+_FADINGS_PER_BLOCK = 4
+
+_FOUR_WEEKS = 28
+
+
+@dataclass(frozen=True)
+class Blocks:
+    numbers: Indexes
+    """Each row's block."""
+    count: int
+    """0 where there are too few times."""
+    short: bool
+    """Whether the period is under four weeks, or has no room for two blocks of full length."""
+
+
+def blocks_of(times: Times, errors: Iterable[Floats]) -> Blocks:
+    """`errors` are each model's and the baseline's, row by row."""
+    days = times.values // DAY
+    by_day = times.dated and len(np.unique(days)) >= _FOUR_WEEKS  # a daily rhythm would pass for fading
+    distinct, places = np.unique(days if by_day else times.values, return_inverse=True)
+    rows, longest = np.bincount(places), 1
+    for own in errors:
+        scaled = own / (np.abs(own).max() or 1)
+        longest = max(longest, *(_fading(np.bincount(places, each) / rows) for each in (scaled, scaled**2)))
+    room = len(distinct) / (_FADINGS_PER_BLOCK * longest)
+    count = max(int(min(room, math.sqrt(len(distinct)), BUCKETS)), FEWEST_BLOCKS)
+    count = count if len(distinct) >= FEWEST_BLOCKS else 0
+    is_short = room < 2 or (times.dated and days.max() - days.min() + 1 < _FOUR_WEEKS)
+    return Blocks(places * count // len(distinct), count, bool(is_short))
+
+
+def _fading(means: Floats) -> int:
+    """After how many steps. The autocovariances are the inverse transform of the power spectrum."""
+    if np.ptp(means) < 1e-9:
+        return 1
+    spectrum = np.abs(np.fft.rfft(means - means.mean(), 2 * len(means))) ** 2
+    covariances = np.fft.irfft(spectrum)[: len(means)]
+    return int(np.argmax(covariances < _FADED * covariances[0]))

@@ -1,0 +1,1 @@
+"""The worst rows, in a file of their own."""

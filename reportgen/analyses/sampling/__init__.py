@@ -1,0 +1,1 @@
+"""How the rows were gathered: repeats, training rows, and rows without a prediction or a truth."""

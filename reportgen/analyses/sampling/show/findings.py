@@ -1,0 +1,68 @@
+"""What the verdict and the findings say about how the rows were gathered."""
+
+from collections.abc import Iterator
+
+from reportgen.analyses.sampling.record import (
+    Overfit,
+    RepeatedRows,
+    SelectiveTruth,
+    SplitShift,
+    TrainingRows,
+    UnscoredPositives,
+)
+from reportgen.document.findings import Placeholders, further_values
+from reportgen.document.text.subject import Subject, real_recall
+from reportgen.records.measures import Metric
+from reportgen.result import ModelResult
+
+
+def doubts(subject: Subject, model: ModelResult) -> Iterator[str]:
+    say, unscored = subject.say, subject.result.unscored
+    if selective := subject.finding(SelectiveTruth, model):
+        estimate = say.show("recall", Metric(value=selective.recall, low=selective.low, high=selective.high))
+        key = "doubt.no_estimate" if selective.recall is None else "doubt.reweighted"
+        yield say(key, recall=say.with_range(estimate))
+    if unscored and (recall := real_recall(subject, model)):
+        cases, shown = subject.cases(unscored.positives, subject.result.positive), say.show("recall", recall)
+        yield say(
+            "doubt.unscored_by_some" if subject.several else "doubt.unscored",
+            cases=cases,
+            recall=say.with_range(shown),
+        )
+    if subject.finding(RepeatedRows):
+        yield say("doubt.repeated_rows")
+
+
+@further_values.register
+def _(found: RepeatedRows, subject: Subject, model: ModelResult) -> Placeholders:
+    each = subject.say.numbers.fixed(found.rows_each, 1 if found.rows_each < 3 else 0)
+    return {
+        "variant": "" if found.column else "copies_",
+        "column": subject.column(found.column or ""),
+        "each": each,
+    }
+
+
+@further_values.register
+def _(found: TrainingRows, subject: Subject, model: ModelResult) -> Placeholders:
+    return {"column": subject.quoted(subject.column(found.column))}
+
+
+@further_values.register
+def _(found: Overfit, subject: Subject, model: ModelResult) -> Placeholders:
+    value, training = subject.say.values(found.metric, found.value, found.training)
+    return {"metric": subject.say.metric_inline(found.metric), "value": value, "training": training}
+
+
+@further_values.register
+def _(found: SplitShift, subject: Subject, model: ModelResult) -> Placeholders:
+    say, is_mean = subject.say, found.label is None
+    value, training = say.numbers.apart("quantity" if is_mean else "percent", [found.value, found.training])
+    key = ("truth_" if found.of_truth else "output_") + ("mean" if is_mean else "share")
+    what = say(f"finding.split_shift.{key}", kind=subject.kind(found.label))
+    return {"what": what, "value": value, "training": training}
+
+
+@further_values.register
+def _(found: UnscoredPositives, subject: Subject, model: ModelResult) -> Placeholders:
+    return {"rows": subject.rows(found.rows), "kind": subject.positive}

@@ -1,0 +1,1 @@
+"""Weak segments, found among the features."""

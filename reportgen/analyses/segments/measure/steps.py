@@ -1,0 +1,92 @@
+"""From the rows with their features to each model's confirmed segments."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from reportgen.analyses.segments.measure.conditions import binned, meets
+from reportgen.analyses.segments.measure.examining import Examination, Lead
+from reportgen.analyses.segments.measure.halves import Batches, Halves
+from reportgen.analyses.segments.measure.judging import FEWEST_ROWS
+from reportgen.analyses.segments.measure.power import findable_share
+from reportgen.analyses.segments.measure.search import SMALLEST_SHARE, candidates
+from reportgen.analyses.segments.measure.signals import loss_signal, weakness_signals
+from reportgen.analyses.segments.record import Condition, Segment, SegmentSearch
+from reportgen.engine.population import Population
+from reportgen.records.truth import Truth
+from reportgen.tallies.batches import joined
+from reportgen.tallies.rows import Batch, InMemory, Plan
+from reportgen.tallies.sketch import Hashes, scrambled
+
+_KEPT_BYTES = 160_000_000
+"""Within this, the features are read only once more to confirm and describe every candidate."""
+
+
+def find_segments(
+    whole: Population, truth: Truth, search: SegmentSearch
+) -> tuple[SegmentSearch, list[list[Segment]]]:
+    """`search` names the features, and comes back completed."""
+    rows, halves = whole.with_features(), Halves.of(whole)
+    plan, total = replace(rows.plan, slices=()), whole.whole.models[0].rows
+    drawn = rows.fold(halves.sample) if search.features else Batches([])
+    searched, confirming = sum(len(part.truth) for part in drawn.parts), total - drawn.reserved
+    if min(searched, confirming) < 2 * FEWEST_ROWS:
+        return search, [[] for _ in plan.models]
+    sample = joined(drawn.parts)
+    leads = _leads(plan, sample)
+    marked = rows.changed(partial(_marked, halves, [lead.candidate.conditions for lead in leads]), slices=())
+    if leads and total * (_bytes_per_row(plan) + len(leads)) <= _KEPT_BYTES:
+        marked = Population(InMemory(plan, marked.fold(_kept).parts), plan)
+    found = [
+        Examination.of(marked, whole.scales, sample, index, len(leads)).segments(
+            [lead for lead in leads if lead.model == index], truth
+        )
+        for index in range(len(plan.models))
+    ]
+    shares = {
+        own.model.name: findable_share(own, truth, halves, whole.scales.clusters)
+        for own in whole.whole.models
+    }
+    findable = {name: share for name, share in shares.items() if share}
+    counts = {"searched_rows": searched, "confirming_rows": confirming, "findable": findable}
+    return search.model_copy(update=counts), found
+
+
+def score_keys(batch: Batch) -> Hashes:
+    """For rows that were copied, as by a join: those with one score stay together."""
+    score = batch.outputs[0].score
+    assert score is not None
+    return scrambled(((score if score.ndim == 1 else score.max(axis=1)) + 0.0).view(np.uint64))
+
+
+def _leads(plan: Plan, sample: Batch) -> list[Lead]:
+    fewest = max(FEWEST_ROWS, round(SMALLEST_SHARE * len(sample.truth)))
+    features = [binned(name, values, fewest) for name, values in sample.features.items()]
+    leads: dict[object, Lead] = {}
+    for index in range(len(plan.models)):
+        signals = [(signal, False) for signal in weakness_signals(plan, sample, index)]
+        signals += [(loss_signal(plan, sample, index), True)] if index else []
+        for signal, against_reference in signals:
+            for candidate in candidates(features, signal, fewest):
+                key = index, against_reference, candidate.rows.tobytes()
+                leads.setdefault(key, Lead(candidate, index, against_reference, len(leads)))
+    return list(leads.values())
+
+
+def _marked(halves: Halves, segments: Sequence[Sequence[Condition]], batch: Batch) -> Batch:
+    """With the columns `reserved` and `segments` in place of the features."""
+    own = halves.marked(batch)
+    inside = np.column_stack([meets(own.features, conditions) for conditions in segments])
+    return replace(own, features={}, slices=(), columns={**own.columns, "segments": inside})
+
+
+def _bytes_per_row(plan: Plan) -> int:
+    """At most: the truth, count and weight, the further columns, and each model's label and scores."""
+    outputs = sum(1 + plan.task.score_columns(plan, model) for model in plan.models)
+    return 8 * (3 + len(plan.columns) + outputs)
+
+
+def _kept(batch: Batch) -> Batches:
+    return Batches([batch])

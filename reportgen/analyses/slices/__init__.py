@@ -1,0 +1,1 @@
+"""The metrics in each slice, and the slices that stand out."""

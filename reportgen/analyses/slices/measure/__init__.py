@@ -1,0 +1,87 @@
+"""Each slice's metrics, and how it differs from the others of its column and from the reference."""
+
+from reportgen.analyses.slices.measure import rules
+from reportgen.engine.features import Analysis
+from reportgen.engine.groups import slice_gap
+from reportgen.engine.measured import MeasuredSlice, by_column
+from reportgen.engine.metric import Imbalance
+from reportgen.engine.pairs import compare, decisive_metric
+from reportgen.engine.population import Population
+from reportgen.options import Options
+from reportgen.records.decisions import Comparison
+from reportgen.records.measures import Metric
+from reportgen.records.slices import Slice
+from reportgen.result import Result
+
+
+def compare_in_slices(parts: list[MeasuredSlice]) -> list[Comparison]:
+    judged = [(p, index) for p in parts if not p.too_small for index in range(1, len(p.measured.models))]
+    return [
+        compare(part.measured, index, decisive_metric(part.measured, index), len(judged)).model_copy(
+            update={"slice_column": part.column, "slice_value": part.value.value}
+        )
+        for part, index in judged
+    ]
+
+
+def describe_slices(parts: list[MeasuredSlice], index: int, imbalance: Imbalance | None) -> list[Slice]:
+    """For one model."""
+    tests = sum(len(part.measured.models) for part in parts if not part.too_small)
+    slices = []
+    for column, own in by_column(parts).items():
+        models = [part.measured.models[index] for part in own]
+        task = models[0].plan.task
+        for part, model, found in zip(own, models, task.contrasts(models), strict=True):
+            contrasts = {} if part.too_small else dict(found)
+            skill = contrasts.pop(model.skill_metric, None)
+            better = task.declared[model.skill_metric].better
+            slices.append(
+                Slice(
+                    column=column,
+                    value=part.value.value,
+                    role=part.value.role,
+                    rows=model.rows,
+                    positives=round(model.matrix.rows.actual[1])
+                    if task.has_positive and model.matrix
+                    else None,
+                    too_small=part.too_small,
+                    metrics=model.metrics(imbalance),
+                    others=skill.others if skill else None,
+                    versus_others=skill.test.judged(better, tests) if skill else None,
+                    gaps={
+                        name: slice_gap(each, task.declared[name].better, tests * len(contrasts))
+                        for name, each in contrasts.items()
+                    },
+                )
+            )
+    return slices
+
+
+def skill_within(parts: list[MeasuredSlice], index: int) -> dict[str, Metric]:
+    """By column, for one model."""
+    found = {}
+    for column, own in by_column(parts).items():
+        models = [part.measured.models[index] for part in own]
+        task = models[0].plan.task
+        if len(own) > 1 and (within := task.skill_within(models)):
+            found[column] = task.declared[task.skill_score(models[0].skill_metric)].describe(within)
+    return found
+
+
+def _measure(population: Population, result: Result, options: Options) -> Result:
+    parts, imbalance = population.slices, population.plan.task.imbalance(result.truth)
+    models = [
+        model.model_copy(
+            update={
+                "slices": describe_slices(parts, index, imbalance),
+                "skill_within": skill_within(parts, index),
+            }
+        )
+        for index, model in enumerate(result.models)
+    ]
+    return result.model_copy(
+        update={"models": models, "comparisons": [*result.comparisons, *compare_in_slices(parts)]}
+    )
+
+
+ANALYSIS = Analysis(measure=_measure, rules=rules.RULES)

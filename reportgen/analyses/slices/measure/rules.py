@@ -1,0 +1,240 @@
+"""Rules about parts of the data. Their verdicts already allow for the number of slices."""
+
+from collections.abc import Sequence
+
+from reportgen.analyses.slices.record import SkillBetweenSlices, SliceRegression, UnevenErrors, WeakSlice
+from reportgen.engine.features import tasks
+from reportgen.engine.groups import least_gap, least_rate_gap
+from reportgen.engine.rules.decisions import decision_on
+from reportgen.engine.rules.rule import TOO_LITTLE, Judgement, Passed, Skipped, model_rule
+from reportgen.engine.rules.skill import may_be
+from reportgen.records.findings import Evidence
+from reportgen.records.measures import Difference, Metric
+from reportgen.records.slices import Slice
+from reportgen.result import ModelResult, Result
+from reportgen.tallies.rows import SMALLEST_SLICE
+
+_RANGE = {"difference", "low", "high", "p_value"}
+
+_RATES = ("recall", "false_positive_rate")
+
+
+def _matters(metric: Metric, difference: float | None, level: float | None) -> bool:
+    return difference is not None and level is not None and abs(difference) >= least_gap(metric, level)
+
+
+def _rate_matters(name: str, worse: float, better: float, part: float = 1.0) -> bool:
+    ours, theirs = (1 - worse, 1 - better) if name == "recall" else (worse, better)
+    return ours - theirs >= part * least_rate_gap(theirs)
+
+
+def _may_hide_much(metric: Metric, gap: Difference | None, level: float | None) -> bool:
+    """Whether the range leaves room for half as much error again, or for 0.2 less of a score."""
+    if gap is None or gap.low is None or gap.high is None or level is None:
+        return True
+    return (
+        gap.high > least_gap(metric, level, 10)
+        if metric.better == "lower"
+        else gap.low < -least_gap(metric, level, 20)
+    )
+
+
+def _unless_unseen(found: Sequence[Evidence], doubtful: list[Slice], result: Result) -> Judgement:
+    """A few stray rows do not make a whole check worthless."""
+    unseen = any(part.rows >= min(SMALLEST_SLICE, 0.02 * result.rows) for part in doubtful)
+    return list(found) or (TOO_LITTLE if unseen else Passed())
+
+
+@model_rule
+def weak_slice(model: ModelResult, result: Result) -> Judgement:
+    """A slice is clearly and materially worse than its column's other slices.
+
+    That is on the metric that `no_skill` uses, or on recall or false alarms at the threshold beyond what its
+    share of positives explains. A regression's slice is weak if its error is larger both absolutely and
+    relatively, or if the model loses to the slice's own mean where it beats most others'.
+    """
+    if not model.slices:
+        return None
+    if not any(part.versus_others for part in model.slices):
+        return Skipped("slices_too_small")
+    name, found, doubtful = model.skill_metric, [], []
+    second = tasks()[result.task].second_opinion or ""
+    for part in sorted(
+        model.slices, key=lambda part: -abs(part.versus_others.difference or 0) if part.versus_others else 0
+    ):
+        skill, relative = part.metrics[name], part.gaps.get(second)
+        weak = _weak_skill(part, name, second) or _weak_rate(part, model) or _loses_to_its_mean(part, model)
+        may_be_chance = (
+            model.beats_baseline and skill.better == "higher" and (skill.low or 0) <= (skill.baseline or 0)
+        )
+        large_by_size = (
+            relative is not None and relative.high is not None and relative.high < 0.25 * relative.others
+        )
+        if weak:
+            found.append(weak)
+        elif may_be_chance or (_may_hide_much(skill, part.versus_others, part.others) and not large_by_size):
+            doubtful.append(part)
+    return _unless_unseen(found, doubtful, result)
+
+
+def _weak(part: Slice, name: str, others: float, gap: Difference) -> WeakSlice:
+    place = {"column": part.column, "slice": part.value, "rows": part.rows, "metric": name}
+    return WeakSlice.model_validate(
+        place | {"value": part.metrics[name].value, "others": others} | gap.model_dump(include=_RANGE)
+    )
+
+
+def _weak_skill(part: Slice, name: str, second: str) -> WeakSlice | None:
+    gap, relative = part.versus_others, part.gaps.get(second)
+    if gap is None or gap.verdict != "worse" or not _matters(part.metrics[name], gap.difference, part.others):
+        return None
+    if relative and not (
+        relative.verdict == "worse" and _matters(part.metrics[second], relative.difference, relative.others)
+    ):
+        return None
+    return _weak(part, name, part.others or 0, gap)
+
+
+def _weak_rate(part: Slice, model: ModelResult) -> WeakSlice | None:
+    """A slice that holds most of the rows is the norm, whatever a small one does."""
+    for name, gap in part.gaps.items():
+        value, overall = part.metrics[name].value or 0, model.metrics[name].value or 0
+        material = gap.beyond_base_rate and _rate_matters(name, value, gap.explained or 0)
+        if material and _rate_matters(name, value, overall, part=0.5):
+            return _weak(part, name, gap.others, gap)
+    return None
+
+
+def _loses_to_its_mean(part: Slice, model: ModelResult) -> WeakSlice | None:
+    """Or to the baseline that takes the mean's place. Either limit is a twentieth more error."""
+    name, limit = ("error_reduction", -0.05) if "error_reduction" in model.metrics else ("r2", -0.1)
+    tested = [other for other in model.slices if not other.too_small and name in other.metrics]
+
+    def loses(other: Slice) -> bool:
+        skill = other.metrics[name]
+        return (skill.value or 0) < limit and not may_be(0, skill, len(tested))
+
+    if part not in tested or not loses(part):
+        return None
+    column = [other for other in tested if other.column == part.column]
+    if 2 * sum(map(loses, column)) > len(column):
+        return None
+    rmse = part.metrics["rmse"]
+    found = _weak(
+        part, "rmse", rmse.baseline or 0, Difference(difference=(rmse.value or 0) - (rmse.baseline or 0))
+    )
+    return found.model_copy(update={"loses_to_its_mean": True})
+
+
+@model_rule
+def slice_regression(model: ModelResult, result: Result) -> Judgement:
+    """Within a slice, a model is clearly worse than the reference, by as much as `weak_slice` asks.
+
+    At the thresholds compared, recall and false alarms count too, beyond what the slice's share of positives
+    and the change on all rows explain.
+    """
+    reference, decision = result.models[0], decision_on(model, result)
+    if not model.slices or decision is None:
+        return None
+    tested = {
+        (g.slice_column, g.slice_value): g
+        for g in result.comparisons
+        if g.model == model.name and g.slice_column
+    }
+    if not tested:
+        return Skipped("slices_too_small")
+    found, doubtful = {}, []
+    for ours, theirs in zip(model.slices, reference.slices, strict=True):
+        gap = tested.get((ours.column, ours.value))
+        name = gap.metric if gap else model.skill_metric
+        metric, before = ours.metrics[name], theirs.metrics.get(name, ours.metrics[name]).value
+        if gap and gap.verdict == "worse" and _matters(metric, gap.difference, before):
+            place = {"column": ours.column, "slice": ours.value, "rows": ours.rows, "metric": name}
+            found[ours.column, ours.value] = (
+                place | gap.model_dump(include=_RANGE) | {"value": metric.value, "reference_value": before}
+            )
+        elif _may_hide_much(metric, gap, before):
+            doubtful.append(ours)
+    for loss in decision.rate_losses:
+        if _rate_matters(loss.metric, loss.value, loss.reference_value):
+            found.setdefault((loss.column, loss.slice), loss.model_dump())
+    evidence = [
+        SliceRegression.model_validate(each | {"reference": reference.name}) for each in found.values()
+    ]
+    return _unless_unseen(sorted(evidence, key=lambda each: -abs(each.difference or 0)), doubtful, result)
+
+
+@model_rule
+def uneven_errors(model: ModelResult, result: Result) -> Judgement:
+    """Recall or the false positive rate differs clearly between slices, whatever the cause.
+
+    The gap must be ten points, or twice the mistakes. Only a note where the shares of positives explain it.
+    """
+    if not model.slices or result.positive is None:
+        return None
+    if not any(part.gaps for part in model.slices):
+        return Skipped("slices_too_small")
+    found = []
+    for column in result.slice_columns:
+        parts = [part for part in model.slices if part.column == column.column]
+        uneven = (each for name in _RATES if (each := _uneven([p for p in parts if name in p.gaps], name)))
+        found += sorted(uneven, key=lambda each: (each.explained, -abs(each.value - each.best_value)))[:1]
+    doubtful = [
+        part
+        for part in model.slices
+        if not part.gaps or any((gap.high or 1) - (gap.low or 0) > 0.5 for gap in part.gaps.values())
+    ]
+    return _unless_unseen(found, doubtful, result)
+
+
+def _uneven(parts: list[Slice], name: str) -> UnevenErrors | None:
+    """Between the worst and the best slices that stand out. On a side where none does, the largest."""
+
+    def mistakes(part: Slice) -> float:
+        return (part.metrics[name].value or 0) * (-1 if name == "recall" else 1)
+
+    worse, better = ([p for p in parts if p.gaps[name].verdict == side] for side in ("worse", "better"))
+    if not worse + better:
+        return None
+    rest = sorted((p for p in parts if p not in worse + better), key=lambda part: -part.rows)[:1]
+    worst, best = max(worse or rest or better, key=mistakes), min(better or rest or worse, key=mistakes)
+    value, best_value = worst.metrics[name].value or 0, best.metrics[name].value or 0
+    if not _rate_matters(name, value, best_value):
+        return None
+    odds = [(p.positives or 0) / p.rows for p in (worst, best)]
+    follows_base_rates = (odds[0] < odds[1]) == (name == "recall") and abs(odds[0] - odds[1]) > 0.1 * min(
+        odds
+    )
+    return UnevenErrors(
+        column=worst.column,
+        metric=name,
+        slice=worst.value,
+        value=value,
+        best_slice=best.value,
+        best_value=best_value,
+        explained=follows_base_rates and not any(part.gaps[name].beyond_base_rate for part in parts),
+    )
+
+
+@model_rule
+def skill_between_slices(model: ModelResult, result: Result) -> Judgement:
+    """Clearly under half of the skill is left within a column's slices: the rest is telling them apart."""
+    if not model.skill_within:
+        return None
+    name = tasks()[result.task].skill_score(model.skill_metric)
+    pooled, chance = model.metrics[name].value or 0, model.metrics[name].baseline or 0
+    if not model.beats_baseline:
+        return Skipped("no_skill")
+    half = (pooled + chance) / 2
+    found = [
+        SkillBetweenSlices(column=column, metric=name, pooled=pooled, within=within.value, baseline=chance)
+        for column, within in model.skill_within.items()
+        if within.value is not None
+        and within.value < half
+        and not may_be(half, within, len(model.skill_within))
+    ]
+    unseen = any(within.low is None or within.low <= chance for within in model.skill_within.values())
+    return found or (TOO_LITTLE if unseen else Passed())
+
+
+RULES = (slice_regression, weak_slice, skill_between_slices, uneven_errors)

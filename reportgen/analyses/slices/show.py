@@ -1,0 +1,286 @@
+"""Where a model fails: a dot-and-interval chart per column, and a timeline for dates."""
+
+import datetime
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from reportgen.analyses.slices.record import (
+    SkillBetweenSlices,
+    SliceEvidence,
+    SliceRegression,
+    UnevenErrors,
+    WeakSlice,
+)
+from reportgen.document.blocks import Block, Cell, Figure, Prose, Table, cells, paired
+from reportgen.document.findings import Placeholders, further_values
+from reportgen.document.sections.charts import Dated, dot, metric_axis, pen_of, ruler, strip, timeline
+from reportgen.document.text.headline import metric_cells
+from reportgen.document.text.subject import Subject
+from reportgen.document.view import Contribution
+from reportgen.plots.axis import Axis
+from reportgen.records.slices import Slice, SliceColumn
+from reportgen.result import ModelResult
+
+_MOST_ROWS, _MOST_PERIODS, _MODELS_PER_TABLE = 24, 8, 3
+
+_RATES = ("recall", "false_positive_rate")
+
+SliceRow = tuple[Slice, ...]
+"""One slice, for each model in turn."""
+
+Flags = dict[tuple[str | None, str], SliceEvidence]
+"""By model and slice value."""
+
+
+def slices(subject: Subject) -> list[Block]:
+    """The columns in which something was found come first."""
+    say, blocks, groups = subject.say, list[Block](), _alike(subject)
+    for column in sorted(subject.result.slice_columns, key=lambda column: not _flags(subject, column)):
+        if not (parts := _parts(subject.result.models[0], column)):
+            continue
+        dated = column.kind in ("day", "week", "month") and any(part.role == "value" for part in parts)
+        if dated:
+            timelines = [_timeline(subject, models, column) for models in groups]
+            blocks += paired([*timelines, Prose([say("slices.timeline_reading")], say("format.how_to_read"))])
+        tables = [
+            _table(subject, models, column, _MOST_PERIODS if dated else _MOST_ROWS) for models in groups
+        ]
+        blocks += [replace(tables[0], title="" if dated else _title(subject, column)), *tables[1:]]
+    if blocks and isinstance(last := blocks[-1], Table):
+        blocks[-1] = replace(
+            last, note=say.sentences(last.note, say("slices.reading"), subject.by_task("slice_caution"))
+        )
+    return blocks
+
+
+def _alike(subject: Subject) -> list[list[ModelResult]]:
+    """Page 1's models, in groups that are judged on one metric and fit in one table."""
+    names = {model.name for model in subject.leading}
+    groups: dict[str, list[ModelResult]] = {}
+    for model in (model for model in subject.result.models if model.name in names):
+        groups.setdefault(model.skill_metric, []).append(model)
+    tables = [
+        group[i : i + _MODELS_PER_TABLE]
+        for group in groups.values()
+        for i in range(0, len(group), _MODELS_PER_TABLE)
+    ]
+    return sorted(tables, key=lambda models: all(model is not subject.focus for model in models))
+
+
+def _parts(model: ModelResult, column: SliceColumn) -> list[Slice]:
+    return [part for part in model.slices if part.column == column.column]
+
+
+def _flags(subject: Subject, column: SliceColumn) -> Flags:
+    """A regression outranks a weakness."""
+    return {
+        (finding.model, found.slice): found
+        for kind in (WeakSlice, SliceRegression)
+        for finding, found in subject.evidence
+        if isinstance(found, kind) and found.column == column.column
+    }
+
+
+def _leading_flags(subject: Subject, flags: Flags) -> tuple[str, set[str], list[str]]:
+    """A finding's code, slice values, and the models that have it in every one of them. Page 1's first."""
+    places: dict[tuple[str, str], set[str]] = {}
+    for (model, value), found in flags.items():
+        places.setdefault((model or "", found.code), set()).add(value)
+    lead, code = min(places, key=lambda own: (own[0] != subject.focus.name, own[1] != SliceRegression.code))
+    values = places[lead, code]
+    return code, values, [model for (model, own), its in places.items() if own == code and its >= values]
+
+
+def _title(subject: Subject, column: SliceColumn) -> str:
+    say, name, flags = subject.say, subject.column(column.column), _flags(subject, column)
+    parts = _parts(subject.focus, column)
+    if flags:
+        code, values, models = _leading_flags(subject, flags)
+        weak = subject.quoted_list(subject.slice_value(part) for part in parts if part.value in values)
+        key = f"slices.{code}_title" if subject.several else "slices.weak_title"
+        return say(key, column=name, values=weak, models=subject.quoted_list(models, 2))
+    for kind, key in ((SkillBetweenSlices, "between"), (UnevenErrors, "uneven")):
+        if any(
+            isinstance(e, kind) and getattr(e, "column", None) == column.column for _, e in subject.evidence
+        ):
+            return say(f"slices.{key}_title", column=name)
+    return say(
+        "slices.even_title" if any(part.versus_others for part in parts) else "slices.untested_title",
+        column=name,
+    )
+
+
+def _timeline(subject: Subject, models: list[ModelResult], column: SliceColumn) -> Figure:
+    name = models[0].skill_metric
+
+    def dated(model: ModelResult) -> Dated:
+        parts = (part for part in _parts(model, column) if part.role == "value")
+        return [(datetime.date.fromisoformat(part.value), part.metrics[name]) for part in parts]
+
+    note = subject.say(f"slices.timeline_{column.kind}", metric=subject.say.metric(name))
+    return Figure(
+        _title(subject, column), note, timeline(subject, name, [(m, dated(m)) for m in models], 125)
+    )
+
+
+def _table(subject: Subject, models: list[ModelResult], column: SliceColumn, most: int) -> Table:
+    """One row per slice, with each model's skill metric as a number and as a dot."""
+    say, name, flags = subject.say, models[0].skill_metric, _flags(subject, column)
+    every = list(zip(*(_parts(model, column) for model in models), strict=True))
+    shown = _chosen(every, {value for _, value in flags}, name, most)
+    axis, colours = _axis(subject, models[0], shown), [pen_of(subject, model).colour for model in models]
+    beside = (
+        _RATES
+        if subject.result.positive
+        else [other for other in subject.focus.headline if other != name][: 3 - len(models)]
+    )
+    columns = {
+        other: _printed(subject, other, shown) for other in (*beside, name) if other in shown[0][0].metrics
+    }
+    rows = []
+    for at, parts in enumerate(shown):
+        found = {model.name: e for model in models if (e := flags.get((model.name, parts[0].value)))}
+        metrics = {evidence.metric for evidence in found.values()}
+        sizes = [parts[0].rows, *([parts[0].positives or 0] if subject.result.positive else [])]
+        numbers = [
+            replace(own[at], style="number worse") if other in metrics else own[at]
+            for other, own in columns.items()
+        ]
+        dots = [
+            dot(part.metrics[name], colour, part.too_small)
+            for part, colour in zip(parts, colours, strict=True)
+        ]
+        rows.append(
+            [
+                _label(subject, parts[0], found, len(models)),
+                *cells(*map(say.numbers.count, sizes), style="number"),
+                *numbers,
+                strip(subject, axis, dots, models[0].metrics[name].value, numbers[-1].text),
+            ]
+        )
+    titles = [
+        say("column.rows"),
+        *([say("column.positives")] if subject.result.positive else []),
+        *map(say.metric, columns),
+    ]
+    head = [Cell(subject.column(column.column)), *cells(*titles, style="number"), ruler(subject, axis)]
+    return Table("", head, rows, _note(subject, models, len(shown), every), "slices")
+
+
+def _printed(subject: Subject, name: str, shown: list[SliceRow]) -> list[Cell]:
+    """A lone model's values have their ranges; several models' stand in turn."""
+    values = iter(
+        metric_cells(subject, name, [part.metrics[name] for parts in shown for part in parts], rivals=False)
+    )
+    by_slice = [[next(values) for _ in parts] for parts in shown]
+    return [
+        own[0] if len(own) == 1 else Cell(" / ".join(cell.text for cell in own), style="number")
+        for own in by_slice
+    ]
+
+
+def _chosen(every: list[SliceRow], flagged: set[str], name: str, most: int) -> list[SliceRow]:
+    """All the flagged slices, first. Then, in their own order, the worst of the rest and the largest."""
+
+    def shortfall(parts: SliceRow) -> float:
+        values = (
+            -m.value if m.better == "higher" else m.value
+            for p in parts
+            if (m := p.metrics[name]).value is not None
+        )
+        return -math.inf if parts[0].too_small else max(values, default=-math.inf)
+
+    weak = sorted((parts for parts in every if parts[0].value in flagged), key=shortfall, reverse=True)
+    rest = [parts for parts in every if parts[0].value not in flagged]
+    room = max(most - len(weak), 3)
+    ranked = [
+        *sorted(rest, key=shortfall, reverse=True)[: room // 2],
+        *sorted(rest, key=lambda p: -p[0].rows),
+    ]
+    kept = list(dict.fromkeys(parts[0].value for parts in ranked))[:room]
+    return weak + [parts for parts in rest if parts[0].value in kept]
+
+
+def _axis(subject: Subject, model: ModelResult, shown: list[SliceRow]) -> Axis:
+    """Every dot fits, but the ranges of slices too small to judge may run off the ends."""
+    name = model.skill_metric
+    judged = [parts for parts in shown if not parts[0].too_small] or shown
+    values = [model.metrics[name].value, *(part.metrics[name].value for parts in shown for part in parts)]
+    return metric_axis(subject, name, (part.metrics[name] for parts in judged for part in parts), *values)
+
+
+def _label(subject: Subject, part: Slice, found: dict[str, SliceEvidence], models: int) -> Cell:
+    """A mark names its models, unless it is true of all in the table."""
+    say, name = subject.say, subject.name(subject.slice_value(part))
+    marks = []
+    for code in sorted({evidence.code for evidence in found.values()}):
+        mark, who = say(f"slices.{code}"), [subject.name(m) for m, e in found.items() if e.code == code]
+        marks.append(mark if len(who) == models else say("format.of_model", model=say.listed(who), text=mark))
+    if marks:
+        return Cell(name, " ".join(marks), "worse")
+    return Cell(name, say("slices.too_small"), "quiet") if part.too_small else Cell(name)
+
+
+def _note(subject: Subject, models: list[ModelResult], shown: int, every: list[SliceRow]) -> str:
+    say, name = subject.say, models[0].skill_metric
+    overall, order = say.show(name, models[0].metrics[name]).value, ""
+    if subject.several:
+        overall = say("format.aside", text=overall, aside=subject.name(models[0].name))
+        order = say("slices.order", models=" / ".join(subject.name(model.name) for model in models))
+    omitted = say("slices.omitted", shown=shown, n=len(every)) if shown < len(every) else ""
+    if rest := subject.result.rows - sum(parts[0].rows for parts in every):
+        omitted = say.sentences(omitted, say("slices.too_few", rows=subject.rows(rest)))
+    return say.sentences(order, say("slices.note", metric=say.metric_inline(name), overall=overall), omitted)
+
+
+@further_values.register
+def _(found: WeakSlice | SliceRegression, subject: Subject, model: ModelResult) -> Placeholders:
+    rival = found.others if isinstance(found, WeakSlice) else found.reference_value
+    value, other = subject.say.values(found.metric, found.value, rival)
+    variant = {"recall": "recall_", "false_positive_rate": "alarms_"}.get(found.metric, "")
+    return {
+        "variant": "mean_" if isinstance(found, WeakSlice) and found.loses_to_its_mean else variant,
+        "slice": subject.slice_name(found.column, found.slice),
+        "metric": subject.say.metric_inline(found.metric),
+        "rows": subject.rows(found.rows),
+        "value": value,
+        "other": other,
+    }
+
+
+@further_values.register
+def _(found: UnevenErrors, subject: Subject, model: ModelResult) -> Placeholders:
+    value, best = subject.say.values(found.metric, found.value, found.best_value)
+    return {
+        "variant": "" if found.metric == "recall" else "alarms_",
+        "slice": subject.slice_name(found.column, found.slice),
+        "best_slice": subject.quoted(subject.slice_value(subject.slice(found.column, found.best_slice))),
+        "value": value,
+        "best_value": best,
+        "cause": subject.say(f"finding.uneven_errors.{'explained' if found.explained else 'unexplained'}"),
+    }
+
+
+@further_values.register
+def _(found: SkillBetweenSlices, subject: Subject, model: ModelResult) -> Placeholders:
+    values = subject.say.values(found.metric, found.pooled, found.within, found.baseline)
+    named = dict(zip(("pooled", "within", "baseline"), values, strict=True))
+    return {
+        "column": subject.column(found.column),
+        "metric": subject.say.metric_inline(found.metric),
+        **named,
+    }
+
+
+def _limits(subject: Subject, model: ModelResult) -> Iterator[str]:
+    """Among several models, the decision says where one loses."""
+    if subject.decisions:
+        return
+    if weak := subject.finding(WeakSlice, model):
+        yield subject.say("verdict.weak_slice", slice=subject.slice_name(weak.column, weak.slice))
+    if between := subject.finding(SkillBetweenSlices, model):
+        yield subject.say("verdict.between_slices", column=subject.column(between.column))
+
+
+SHOW = Contribution(sections={"slices": slices}, limits=_limits)

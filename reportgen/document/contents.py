@@ -1,0 +1,71 @@
+"""Which sections a report has."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from reportgen.document.blocks import Block, Note, Notes, OwnBlock, Prose
+from reportgen.document.sections import comparison, gates, metrics, provenance
+from reportgen.document.sections.about import about
+from reportgen.document.text.subject import Subject
+from reportgen.document.view import SectionBuilder, contributions, view_of
+from reportgen.registry import SECTIONS
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    title: str
+    blocks: Sequence[Block | OwnBlock]
+
+
+def contents(subject: Subject) -> dict[str, Section]:
+    """The sections that were asked for and have something to show."""
+    builders = {**_SECTIONS, **view_of(subject).sections}
+    for feature in contributions():
+        builders |= feature.sections
+    # Leaving sections out must not hide notes that were written to be read.
+    asked = {*(subject.result.presentation.sections or builders), "notes", "about"}
+    if not subject.result.rows:  # early signs, before any truth has come
+        asked &= {"notes", "about", "gates", "trend"}
+    built = {name: builders[name](subject) for name in _in_order(builders) if name in asked}
+    return {
+        name: Section(name, subject.say(f"section.{name}"), blocks)
+        for name, blocks in built.items()
+        if blocks
+    }
+
+
+def with_findings(subject: Subject, sections: dict[str, Section], notes: list[Note]) -> dict[str, Section]:
+    """With the findings that did not fit on page 1, whichever sections were asked for."""
+    if not notes:
+        return sections
+    every = sections | {"findings": Section("findings", subject.say("section.findings"), [Notes(notes)])}
+    return {name: every[name] for name in _in_order(every)}
+
+
+def _authors_notes(subject: Subject) -> list[Block]:
+    notes = (subject.result.presentation.notes or "").strip()
+    return [Prose(re.split(r"\n\s*\n", notes))] if notes else []
+
+
+def section_names() -> list[str]:
+    """All that --sections may name."""
+    return _in_order({*SECTIONS, *(name for feature in contributions() for name in feature.sections)})
+
+
+def _in_order(names: Iterable[str]) -> list[str]:
+    unlisted = SECTIONS.index("checks") - 0.5
+    return sorted(names, key=lambda name: (SECTIONS.index(name) if name in SECTIONS else unlisted, name))
+
+
+_SECTIONS: dict[str, SectionBuilder] = {
+    "about": about,
+    "notes": _authors_notes,
+    "gates": gates.gates,
+    "comparison": lambda subject: comparison.comparison(subject.at_rate),
+    "metrics": metrics.metrics,
+    "checks": gates.all_checks,
+    "data": provenance.data,
+    "methods": provenance.methods,
+}

@@ -1,0 +1,132 @@
+"""A multiclass model, class by class."""
+
+from bisect import bisect_left, bisect_right
+
+from reportgen.document.blocks import Block, Cell, Figure, Prose, Table, cells, paired, with_range_columns
+from reportgen.document.sections.charts import diagonal, dot, ruler, share_axis, strip
+from reportgen.document.text.headline import metric_cells
+from reportgen.document.text.subject import Subject
+from reportgen.plots.axis import Axis, linear
+from reportgen.plots.lines import Line, line_chart
+from reportgen.plots.style import CONTEXT, Pen, series
+from reportgen.records.classification import ClassResult
+from reportgen.records.measures import Curve
+from reportgen.result import ModelResult
+
+_MOST_ROWS, _MOST_IN_CHART, _MOST_NAMED_CURVES = 30, 10, 4
+
+_ZOOM_ABOVE = 0.96
+"""With a higher AUC, all the curves would lie on top of each other in the corner."""
+
+
+def classes(subject: Subject) -> list[Block]:
+    """The charts stand above the tables, which can run on over a page break."""
+    models = [model for model in subject.leading if model.per_class]
+    tables: list[Block] = [_table(subject, model) for model in models]
+    curves: list[Block] = [_curves(subject, model) for model in models if any(c.roc for c in model.per_class)]
+    if len(curves) == 1:
+        curves.append(Prose([subject.say("classes.reading")], subject.say("format.how_to_read")))
+    return paired(curves) + tables
+
+
+def _weakest(model: ModelResult, metric: str) -> list[ClassResult]:
+    return sorted(model.per_class, key=lambda c: c.metrics[metric].value or 0)
+
+
+def _chosen(subject: Subject, model: ModelResult, metric: str, most: int) -> list[ClassResult]:
+    """The most frequent classes and the weakest."""
+    ranked = {c.label: c for c in (*model.per_class[: most // 2], *_weakest(model, metric))}
+    return [ranked[label] for label in subject.in_order(list(ranked)[:most])]
+
+
+def _omitted(subject: Subject, model: ModelResult, shown: list[ClassResult]) -> str:
+    return (
+        subject.say("classes.omitted", shown=len(shown), n=len(model.per_class))
+        if len(shown) < len(model.per_class)
+        else ""
+    )
+
+
+def _table(subject: Subject, model: ModelResult) -> Table:
+    say, shown = subject.say, _chosen(subject, model, "f1", _MOST_ROWS)
+    names = list(shown[0].metrics)
+    columns = [
+        metric_cells(subject, name, [c.metrics.get(name) for c in shown], rivals=False) for name in names
+    ]
+    rows = [
+        [
+            Cell(subject.name(subject.label(c.label))),
+            Cell(say.numbers.count(c.rows), style="number"),
+            *values,
+        ]
+        for c, *values in zip(shown, *columns, strict=True)
+    ]
+    head = [Cell(say("column.class")), *cells(say("column.rows"), *map(say.metric, names), style="number")]
+    weakest = _weakest(model, "f1")[0]
+    title = say(
+        "classes.lowest_f1",
+        kind=subject.kind(weakest.label),
+        value=say.show("f1", weakest.metrics["f1"]).value,
+    )
+    table = Table(subject.of_model(model, title), head, rows, _omitted(subject, model, shown))
+    return with_range_columns(table, say("column.range"))
+
+
+def recall_chart(subject: Subject, model: ModelResult) -> Table:
+    say, axis = subject.say, share_axis(subject, "recall")
+    shown = _chosen(subject, model, "recall", _MOST_IN_CHART)
+    values = metric_cells(subject, "recall", [c.metrics["recall"] for c in shown], rivals=False)
+    rows = [
+        [
+            Cell(subject.short(subject.label(c.label), 16)),
+            Cell(value.text, style="number"),
+            strip(subject, axis, [dot(c.metrics["recall"])], None, value.note),
+        ]
+        for c, value in zip(shown, values, strict=True)
+    ]
+    ends = [c.metrics["recall"].value or 0 for c in model.per_class]
+    low, high = say.values("recall", min(ends), max(ends))
+    title = (
+        say("classes.found_between", low=low, high=high)
+        if low != high
+        else say("classes.found_alike", share=low)
+    )
+    head = [Cell(say("column.class")), Cell(say("column.found"), style="number"), ruler(subject, axis)]
+    note = say.sentences(say("classes.chart_note"), _omitted(subject, model, shown))
+    return Table(subject.of_model(model, title), head, rows, note, "picture")
+
+
+def _within(curve: Curve, x: Axis, y: Axis, pen: Pen, label: str = "") -> Line:
+    """The part of a ROC curve that the axes hold, with one point more at each end."""
+    first = max(bisect_left(sorted(curve.y), y.low) - 1, 0)
+    last = bisect_right(sorted(curve.x), x.high) + 1
+    return Line(sorted(curve.x)[first:last], sorted(curve.y)[first:last], pen, label)
+
+
+def _curves(subject: Subject, model: ModelResult) -> Figure:
+    say = subject.say
+    ranked = [(c, c.roc) for c in _weakest(model, "roc_auc") if c.roc]
+    weakest = ranked[0][0]
+    zoomed = (weakest.metrics["roc_auc"].value or 0) > _ZOOM_ABOVE
+    x, y = share_axis(subject, "fpr"), share_axis(subject, "tpr")
+    if zoomed:
+        x, y = (
+            linear(a.title, ends, say.numbers.percent_ticks) for a, ends in ((x, (0, 0.25)), (y, (0.5, 1)))
+        )
+    lines = [_within(roc, x, y, CONTEXT) for _, roc in ranked[_MOST_NAMED_CURVES:]]
+    lines += [
+        _within(roc, x, y, series(index), subject.short(subject.label(c.label), 9))
+        for index, (c, roc) in enumerate(ranked[:_MOST_NAMED_CURVES])
+    ]
+    svg = line_chart(x, y, lines if zoomed else [*lines, diagonal(subject, "guessing")])
+    title = say(
+        "classes.hardest",
+        kind=subject.kind(weakest.label),
+        value=say.show("roc_auc", weakest.metrics["roc_auc"]).value,
+    )
+    note = say.sentences(
+        say("classes.curves_note"),
+        say("classes.zoomed") if zoomed else "",
+        say("classes.grey_curves") if len(ranked) > _MOST_NAMED_CURVES else "",
+    )
+    return Figure(subject.of_model(model, title), note, svg)

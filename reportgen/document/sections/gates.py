@@ -1,0 +1,27 @@
+"""Every gate and every check, with its outcome."""
+
+from reportgen.document.blocks import Block, Cell, Facts, Table, cells
+from reportgen.document.text.checks import checks
+from reportgen.document.text.gates import gate_outcome, requirement
+from reportgen.document.text.subject import Subject
+
+
+def gates(subject: Subject) -> list[Block]:
+    say = subject.say
+    rows = [
+        [
+            Cell(requirement(subject, gate), gate.rule),
+            Cell(say("gates.passed"), style="better")
+            if gate.passed
+            else Cell(say("gates.failed"), style="worse"),
+            Cell(gate_outcome(subject, gate, gate.checks)),
+        ]
+        for gate in sorted(subject.result.gates, key=lambda gate: gate.passed)
+    ]
+    head = cells(say("column.gate"), say("column.verdict"), say("column.measured"))
+    return [Table("", head, rows)] if rows else []
+
+
+def all_checks(subject: Subject) -> list[Block]:
+    listed = checks(subject, brief=False).items()
+    return [Facts([(subject.say(f"status.{status}"), " · ".join(texts)) for status, texts in listed])]

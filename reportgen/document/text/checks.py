@@ -1,0 +1,37 @@
+"""What was checked, and how each check came out."""
+
+from reportgen.document.text.subject import Subject
+
+_TOO_LITTLE = "too_little_data"
+
+
+def check_name(subject: Subject, code: str, wording: str) -> str:
+    key = f"finding.{code}.{wording}"
+    return subject.say(key) if subject.say.has(key) else code
+
+
+def checks(subject: Subject, *, brief: bool) -> dict[str, list[str]]:
+    """By status, with those that nobody asked for among the skipped. `brief` only counts the passed ones."""
+    say, result = subject.say, subject.result
+    told: dict[str, list[str]] = {"flagged": [], "unclear": [], "skipped": [], "passed": []}
+    skipped: dict[str, list[str]] = {}
+    for check in result.checks:
+        text = check_name(subject, check.code, "topic" if check.status == "skipped" else check.status)
+        texts = (
+            skipped.setdefault(check.reason or "", []) if check.status == "skipped" else told[check.status]
+        )
+        texts.append(text)
+    if result.rows and not (result.slice_columns or result.segment_search):
+        skipped["no_slices"] = [say("finding.weak_slice.topic")]
+    if "no_history" in skipped or not any(check.code == "degraded" for check in result.checks):
+        skipped.pop("few_usual_nights", None)
+        skipped["no_history"] = [say("trend.topic")]
+    for reason, topics in skipped.items():
+        why = say(f"skipped.{reason}") if say.has(f"skipped.{reason}") else reason
+        text = say("format.aside", text=say.listed(topics, 9), aside=why)
+        told["unclear" if reason == _TOO_LITTLE else "skipped"].append(text[0].upper() + text[1:])
+    if brief and told["passed"]:
+        told["passed"] = [say("first.checks_passed", n=len(told["passed"]))]
+    if passed := sum(gate.passed for gate in result.gates):
+        told["passed"].insert(0, say("gates.passed_count", n=passed))
+    return {status: texts for status, texts in told.items() if texts}

@@ -1,0 +1,73 @@
+"""Each challenger against the reference, on the user's criterion. rules/decisions.py gives the outcome."""
+
+from typing import Any
+
+from reportgen.engine.measured import Measured, MeasuredGroup
+from reportgen.engine.metric import MetricDeclaration
+from reportgen.engine.pairs import class_recall_tests, decisive_metric, paired_test
+from reportgen.engine.population import Population
+from reportgen.options import Options
+from reportgen.records.decisions import Decision, Standing
+from reportgen.records.measures import Metric
+from reportgen.statistics.significance import Test
+
+
+def decisions(population: Population, stated: str | None, options: Options) -> list[Decision]:
+    """On the stated criterion or, without one, on the skill metric."""
+    group, results = population.whole, []
+    for index in range(1, len(group.models)):
+        name = stated or decisive_metric(group, index)
+        test = paired_test(group, index, name)
+        results.append(decision(group, index, name, test, options, stated=bool(stated), by_class=True))
+    return results
+
+
+def decision(
+    group: MeasuredGroup,
+    index: int,
+    name: str,
+    test: Test | None,
+    options: Options,
+    *,
+    stated: bool,
+    by_class: bool,
+) -> Decision:
+    """`by_class` says that no class's recall may fall."""
+    plan, challengers = group.models[0].plan, len(group.models) - 1
+    declared = plan.task.declared[name]
+    limits, widest = test and test.strict_range(challengers), _widest_gap(group.models[0], declared)
+    low, high = (max(limits[0], -widest), min(limits[1], widest)) if limits else (None, None)
+    ours, theirs = (declared.describe(group.models[at].estimates[name]) for at in (index, 0))
+    recalls = class_recall_tests(group, index) if by_class else {}
+    return Decision(
+        model=plan.models[index].name,
+        reference=plan.models[0].name,
+        criterion=name,
+        difference=test.gap.value if test else None,
+        low=low,
+        high=high,
+        min_difference=_least(declared, theirs) if options.min_difference is None else options.min_difference,
+        stated=stated,
+        ours=Standing(judged=ours, today=ours),
+        theirs=Standing(judged=theirs, today=theirs),
+        class_recalls={
+            plan.labels[label]: own.judged("higher", challengers * len(recalls))
+            for label, own in recalls.items()
+        },
+    )
+
+
+def _widest_gap(measured: Measured, declared: MetricDeclaration[Any]) -> float:
+    """A threshold that rests on a few rows can give a range beyond all that is possible."""
+    if declared.takes == "spending" and measured.spending:
+        return measured.spending.total("cost_of_all") + measured.spending.total("cost_of_none")
+    return declared.bounds[1] - declared.bounds[0]
+
+
+def _least(declared: MetricDeclaration[Any], reference: Metric) -> float:
+    """The smallest difference that matters, unless the user says."""
+    size = abs(reference.value or 0)
+    if declared.unit == "percent" and declared.bounds == (0, 1):
+        # Half a point more false alarms may be several times as many.
+        return min(0.005, 0.05 * size) if declared.better == "lower" else 0.005
+    return 0.005 if declared.unit == "index" and declared.better == "higher" else 0.01 * size

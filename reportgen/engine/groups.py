@@ -1,0 +1,197 @@
+"""How a group of rows is set against others, and how large a gap must be to matter.
+
+Slices, protected groups, segments and the parts of a split all go through here.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from statistics import NormalDist
+
+import numpy as np
+
+from reportgen.engine.formulas.labels import class_recalls
+from reportgen.engine.formulas.scores import roc_auc
+from reportgen.engine.measured import Measured
+from reportgen.records.measures import Direction, Metric
+from reportgen.records.slices import SliceGap
+from reportgen.statistics.estimate import Estimate
+from reportgen.statistics.intervals import average, difference
+from reportgen.statistics.significance import Test
+from reportgen.tallies.parts import Tally, priced_bins, ranked_bins
+from reportgen.tallies.sums import leave_one_out
+
+
+@dataclass(frozen=True)
+class Contrast:
+    others: float
+    test: Test
+    explained: float | None = None
+    """The worst value that the slice's share of positives would account for."""
+
+
+Contrasts = dict[str, Contrast]
+"""By metric. The skill metric comes first, if it can be tested."""
+
+ClassSkills = dict[int, tuple[Estimate, float]]
+"""Each class's part in the skill metric, and how much it should weigh beside other slices'."""
+
+
+def class_contrasts(slices: list[Measured]) -> list[Contrasts]:
+    skills = list(map(_by_class, slices))
+    found = (_stratified(own, skills[:at] + skills[at + 1 :]) for at, own in enumerate(skills))
+    return [{model.skill_metric: each} if each else {} for model, each in zip(slices, found, strict=True)]
+
+
+def class_skill_within(slices: list[Measured]) -> Estimate | None:
+    """Over the slices that hold more than one class."""
+    skills = [skill for skill in map(_by_class, slices) if len(skill) > (not slices[0].columns)]
+    labels = sorted({label for skill in skills for label in skill})
+    return average([_averaged(label, skills) for label in labels]) if labels else None
+
+
+def _by_class(model: Measured) -> ClassSkills:
+    assert model.matrix is not None
+    if not model.columns:
+        recalls = model.estimated(lambda own: class_recalls(own.matrix) if own.matrix else {})
+        return {label: (e.remembered(), model.matrix.weight.actual[label]) for label, e in recalls.items()}
+    aucs = model.estimated(lambda own: {label: roc_auc.estimate(r) for label, r in own.by_class.items()})
+    return {
+        label: (auc.remembered(), ranking.pairs_per_row)
+        for label, ranking in model.by_class.items()
+        if isinstance(auc := aucs[label], Estimate)
+    }
+
+
+def _averaged(label: int, skills: list[ClassSkills]) -> Estimate:
+    """A slice that has the class in one cluster only has no range, and is left out if others have one."""
+    own = [skill[label] for skill in skills if label in skill]
+    estimates, weights = zip(*([pair for pair in own if _has_range(pair[0])] or own), strict=True)
+    return average(estimates, weights)
+
+
+def _has_range(estimate: Estimate) -> bool:
+    return estimate.jackknife is None or not math.isnan(estimate.jackknife.error)
+
+
+def _stratified(ours: ClassSkills, others: list[ClassSkills]) -> Contrast | None:
+    """The slice and the others, over the classes that both have, each other slice measured within itself.
+
+    Pooling the others would credit them with telling their own slices apart, and so make every slice look
+    weak wherever the prevalence differs between slices.
+    """
+    shared = [label for label in ours if any(label in other for other in others)]
+    if not shared:
+        return None
+    # Classes' AUCs share rows; at most doubling the variance allows for that.
+    stretch = math.sqrt(1 + 1 / (len(shared) - 1)) if len(shared) > 2 else 1.0
+    own = average([ours[label][0] for label in shared], stretch=stretch)
+    return contrast(own, average([_averaged(label, others) for label in shared], stretch=stretch))
+
+
+def contrast(ours: Estimate, theirs: Estimate, least_p: float = 0.0) -> Contrast | None:
+    """Of estimates from different rows."""
+    gap = difference(ours, theirs).remembered()
+    return Contrast(theirs.value, Test.from_range(gap, least_p)) if gap.interval() else None
+
+
+def rate_contrasts(slices: list[Measured]) -> list[Contrasts]:
+    """A binary model's recall and false positive rate at its threshold."""
+    found: list[Contrasts] = [{} for _ in slices]
+    for name, label in (("recall", 1), ("false_positive_rate", 0)):
+        rates: list[ClassSkills] = [
+            {label: (rate.remembered(), m.matrix.weight.actual[label])}
+            if m.matrix and (rate := m.estimate(name))
+            else {}
+            for m in slices
+        ]
+        for at, explained in enumerate(_explained_rates(slices, label)):
+            others = [rate for index, rate in enumerate(rates) if rate and index != at]
+            if rates[at] and others and (each := contrast(rates[at][label][0], _averaged(label, others))):
+                worst = min if label else max
+                found[at][name] = replace(each, explained=worst(explained, each.others))
+    return found
+
+
+def _explained_rates(slices: list[Measured], label: int) -> Iterator[float]:
+    """For each slice, the share of this class that a model would flag if it knew the slice's base rate.
+
+    With normal scores a distance d apart, the right probability moves the threshold by the change in the
+    log odds over d. The change is taken at one standard error and a quarter more, to its disadvantage.
+    """
+    cells = [m.matrix.padded[0] for m in slices if m.matrix]
+    normal, sign = NormalDist(), -1 if label else 1
+    shares = np.clip([(c.fp / (c.fp + c.tn), c.tp / (c.tp + c.fn)) for c in cells], 1e-12, 1 - 1e-12)
+    points = np.array([[normal.inv_cdf(share) for share in pair] for pair in shares])
+    odds, weights = (
+        np.log([c.actual[1] / c.actual[0] for c in cells]),
+        np.array([c.actual[label] for c in cells]),
+    )
+    for at, model in enumerate(slices):
+        assert model.matrix is not None
+        others = np.where(np.arange(len(slices)) == at, 1e-12 * weights.min(), weights)
+        usual = np.average(points, axis=0, weights=others)
+        error = math.sqrt(float(np.sum(model.matrix.units / cells[at].actual)))
+        change = max(sign * (odds[at] - np.average(odds, weights=others)) + error, 0)
+        yield normal.cdf(usual[label] + sign * 1.25 * change / max(usual[1] - usual[0], 0.5))
+
+
+def the_rest(slices: list[Measured]) -> Iterator[Measured]:
+    """For each slice, the others together. Their ranked values are too large to add, and stay its own."""
+    ranked = (ranked_bins.__name__, priced_bins.__name__)
+
+    def losses(tally: Tally | None) -> Tally | None:
+        return tally and Tally({name: own for name, own in tally.sums.items() if name not in ranked})
+
+    def with_losses(measured: Measured, tally: Tally) -> Measured:
+        return replace(measured, tally=tally, buckets=None)
+
+    parts = [tuple(map(losses, (m.tally, *(m.buckets.tallies if m.buckets else ())))) for m in slices]
+    for own, (tally, *by_bucket) in zip(slices, leave_one_out(parts), strict=True):
+        buckets = own.buckets and replace(own.buckets, tallies=by_bucket, measure=partial(with_losses, own))
+        yield replace(own, tally=tally, buckets=buckets)
+
+
+def slice_gap(found: Contrast, better: Direction, tests: int) -> SliceGap:
+    judged, beyond = found.test.judged(better, tests), False
+    if found.explained is not None and judged.verdict == "worse":
+        unexplained = Test.from_range(found.test.gap.linear(offset=found.others - found.explained))
+        beyond = unexplained.judged(better, tests).verdict == "worse"
+    return SliceGap(
+        others=found.others, explained=found.explained, beyond_base_rate=beyond, **judged.model_dump()
+    )
+
+
+def against_the_rest(
+    slices: list[Measured], names: Sequence[str], least_p: Callable[[Measured, Measured], float] | None = None
+) -> list[Contrasts]:
+    """Each slice against the others together. `least_p` is a floor for the first metric's p-value."""
+    if len(slices) < 2:
+        return [{} for _ in slices]
+    declared, by_slice = [slices[0].plan.task.declared[name] for name in names], []
+    for own, rest in zip(slices, the_rest(slices), strict=True):
+        contrasts, others = {}, rest.estimates_of(declared)
+        for name in names:
+            ours, theirs = own.estimate(name), others.get(name)
+            floor = least_p(own, rest) if least_p and name == names[0] else 0.0
+            if ours and isinstance(theirs, Estimate) and (gap := contrast(ours, theirs, floor)):
+                contrasts[name] = gap
+        by_slice.append(contrasts)
+    return by_slice
+
+
+def least_gap(metric: Metric, level: float, times: float = 1.0) -> float:
+    """The smallest gap from `level` that matters: with millions of rows, any gap at all is clear.
+
+    It is 0.01 of a score that runs from its baseline to 1, 1% of a mark, and 5% of an error.
+    `times` asks more of a group that was searched for, or whose finding weighs more than a slice's.
+    """
+    if metric.better != "higher":
+        return 0.05 * times * abs(level)
+    return 0.01 * times * (abs(level) if metric.baseline is None else 1)
+
+
+def least_rate_gap(mistakes: float, points: float = 0.1) -> float:
+    """For a share of mistakes: so many points more, or twice as many and at least one point."""
+    return min(points, max(mistakes, 0.01))

@@ -1,0 +1,1 @@
+"""Rules read a Result's numbers and give evidence. The sentences are in the message catalogs."""

@@ -1,0 +1,48 @@
+"""Data becomes a Result."""
+
+import datetime
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import Any
+
+from reportgen.engine.describing import applicable, describe
+from reportgen.engine.population import Population
+from reportgen.loading import Dataset, open_dataset
+from reportgen.loading.features import feature_columns
+from reportgen.loading.readers import analysis_readers
+from reportgen.options import Options
+from reportgen.progress import Progress, silent
+from reportgen.records.presentation import presentation
+from reportgen.result import Result
+
+
+def evaluate_data(
+    data: Any,
+    options: Options,
+    progress: Progress = silent,
+    watch: Callable[[Dataset], None] | None = None,
+    expected: Collection[str] = (),
+) -> Result:
+    """The numbers and the findings. Gates and history are the runner's business, for which it may `watch`.
+
+    A feature that is `expected`, as from earlier nights, may be absent.
+    """
+    with open_dataset(data, options, progress) as dataset:
+        applicable(dataset.plan, options)  # so that a wrong option is refused before any further reading
+        given = replace(dataset.input, roles=dataset.recipe.reading.roles)
+        prepared = dataset = replace(dataset, features=feature_columns(given, options, expected))
+        for reader in analysis_readers():
+            prepared = reader.prepare(prepared, options)
+        result = describe(
+            Population.of(prepared, options, prepared.notes),
+            options,
+            name=options.name or "evaluation",
+            date=options.as_of or datetime.date.today(),
+            rows_dropped=sum(prepared.source.dropped.values()),
+            source=prepared.source,
+            mistakes=options.mistakes,
+            presentation=presentation(options, dataset.recipe.class_names),
+        )
+        if watch:
+            watch(dataset)
+    return result

@@ -1,0 +1,1 @@
+"""The kinds of document. Each is a folder, and a line in the registry."""

@@ -1,0 +1,46 @@
+"""What a task's or an analysis's `read` declares."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from reportgen import registry
+from reportgen.loading.columns.roles import Roles
+from reportgen.loading.shaping.picking import Conditions
+from reportgen.loading.sources.files import File
+from reportgen.loading.sources.table import InputTable
+from reportgen.options import Options
+from reportgen.records.source import Doubt
+
+if TYPE_CHECKING:
+    from reportgen.loading.dataset import Dataset
+    from reportgen.loading.doubts.surveyed import Surveyed
+    from reportgen.loading.plan.recipe import Planning, Recipe
+
+Shaped = tuple[list[InputTable], Roles, Conditions]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskReader:
+    recipe: Callable[["Planning"], "Recipe"]
+    """Completes the recipe with the task's models and classes, or refuses what they cannot be."""
+    doubts: tuple[Callable[["Surveyed"], Iterable[Doubt]], ...] = ()
+    """Checks on the reading, beside those of every task."""
+    files: Callable[[list[File]], list[File]] = lambda files: files
+    """Of the files that were found, those that hold rows."""
+    exports: Callable[[Sequence[File], Sequence[InputTable], Options], Shaped | None] = lambda *_: None
+    """The rows, if these files are another tool's own for this task."""
+
+
+@dataclass(frozen=True)
+class AnalysisReader:
+    prepare: Callable[["Dataset", Options], "Dataset"]
+    """It may add columns to the rows, and note what measuring will need. It is asked of every dataset."""
+
+
+def task_readers() -> dict[str, TaskReader]:
+    return registry.declared("read", TaskReader)
+
+
+def analysis_readers() -> list[AnalysisReader]:
+    return list(registry.declared("read", AnalysisReader).values())

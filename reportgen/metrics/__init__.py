@@ -1,1 +1,0 @@
-"""Tallies become numbers: inputs/ (matrices, rankings) > formulas/ (each metric) > analyses/ (the rest)."""

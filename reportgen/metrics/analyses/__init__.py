@@ -1,1 +1,0 @@
-"""What is built on the metrics: curves, thresholds, slices and comparisons."""

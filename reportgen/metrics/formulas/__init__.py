@@ -1,1 +1,0 @@
-"""Every metric: its declaration above its formula."""

@@ -1,1 +1,0 @@
-"""Tallies in the forms that formulas take."""

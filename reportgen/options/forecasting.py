@@ -1,0 +1,26 @@
+"""Options for a regression's time, baseline and prediction intervals."""
+
+from dataclasses import dataclass
+
+from reportgen.options.declaration import option
+
+
+@dataclass(frozen=True, kw_only=True)
+class ForecastingOptions:
+    """Check a forecast
+
+    reportgen evaluate sales.csv --time day --series shop --lag 7
+    """
+
+    time: str | None = option(
+        None, "When each row happened. The baseline is then the last known value.", "COL"
+    )
+    series: str | None = option(None, "Which series a row belongs to, such as a shop.", "COL")
+    lag: int | None = option(
+        None, "How many steps old the newest known value was. 1 if not given.", "N", gt=0, le=1_000_000
+    )
+    baseline: str | None = option(None, "A regression's no-model prediction, in place of the mean.", "COL")
+    interval: tuple[str, ...] = option((), "The columns of a prediction interval.", "[NAME=]LOW,HIGH")
+    level: float | None = option(
+        None, "The share of the truths that the interval promises to hold.", "P", gt=0, lt=1
+    )

@@ -1,0 +1,19 @@
+"""Options for rows that come with their own marks, and so need no truth."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.options.declaration import option
+
+
+@dataclass(frozen=True, kw_only=True)
+class GradingOptions:
+    """Evaluate answers
+
+    reportgen evaluate marks.csv --grade old --grade new
+    """
+
+    grade: tuple[str, ...] = option(
+        (), "A model's mark on each row, such as right or wrong. There is no truth column.", "[NAME=]COL"
+    )
+    better: Literal["higher", "lower"] | None = option(None, "Which marks are better. Higher if not given.")

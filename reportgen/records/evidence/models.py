@@ -1,0 +1,75 @@
+"""Findings about one model."""
+
+from typing import TYPE_CHECKING
+
+from reportgen.records.findings import ClassLabel, Evidence, Share
+from reportgen.records.measures import Amount, Confusion, Severity
+
+if TYPE_CHECKING:
+    from reportgen.result import ModelResult
+
+
+class SkillEvidence(Evidence):
+    topic = "skill"
+    metric: str
+    value: float | None
+
+
+class NoSkill(SkillEvidence):
+    severity = "critical"
+    causes = ("miscalibrated",)  # recalibrating would only give every row the same probability
+    low: float | None
+    high: float | None
+    baseline: float | None
+
+
+class WorseThanChance(SkillEvidence):
+    severity, causes = (
+        "critical",
+        ("no_skill", "miscalibrated", "accuracy_paradox", "weak_slice", "uneven_errors"),
+    )
+    low: float | None
+    high: float
+
+
+class SuspiciouslyPerfect(SkillEvidence):
+    undermines = "advice"
+    rows: int
+
+
+class AccuracyParadox(Evidence):
+    topic = "skill"
+    label: ClassLabel
+    share: Share
+    accuracy: float | None
+    baseline: float | None
+    recall: float
+    found: Amount
+    of: Amount
+
+    def graded(self) -> Severity:
+        return self.severity if self.recall else "critical"
+
+    def explains(self, other: Evidence, model: "ModelResult") -> bool:
+        two_classes = isinstance(model.confusion, Confusion)
+        if isinstance(other, NoSkill):  # without scores, finding nothing is the very lack of skill
+            return two_classes and not self.recall and not model.score_kind
+        return other.code == "class_imbalance" or (two_classes and other.code == "class_never_predicted")
+
+    def case(self) -> object:
+        return self.label
+
+
+class LabelsEvidence(Evidence):
+    labels: list[str]
+    classes: int
+    rows: Amount
+
+    def case(self) -> object:
+        return tuple(self.labels)
+
+
+class ClassNeverPredicted(LabelsEvidence): ...
+
+
+class UnknownPredictedClass(LabelsEvidence): ...

@@ -1,0 +1,50 @@
+"""What a Result holds about a binary model's scores, and the findings about its threshold."""
+
+from reportgen.records.findings import Evidence
+from reportgen.records.measures import Amount, Confusion, Metric, Record
+
+
+class Sweep(Record):
+    """Counts at some hundreds of ascending thresholds, each short enough to type."""
+
+    threshold: list[float]
+    tp: list[Amount]
+    fp: list[Amount]
+    cost: list[float] = []
+    """With costs."""
+
+
+class Gain(Record):
+    """What reviewing the top `share` of rows by score catches. Ties at the cut are shared out evenly."""
+
+    share: float
+    reviewed: Amount
+    caught: Amount
+    recall: Metric
+    precision: float
+    lift: float
+
+
+class ThresholdOutsideScores(Evidence):
+    topic = "threshold"
+    causes = ("class_never_predicted", "poor_threshold")
+    threshold: float
+    lowest: float
+    highest: float
+    option: str = "--threshold"
+
+    def case(self) -> object:
+        return self.threshold <= self.lowest
+
+
+class PoorThreshold(Evidence):
+    topic = "threshold"
+    section = "thresholds"
+    rule: str
+    threshold: float | None
+    printed: str | None
+    now: Confusion
+    then: Confusion
+
+    def case(self) -> object:
+        return self.then.tp > self.now.tp

@@ -1,0 +1,88 @@
+"""What the threshold explorer's script needs. Only the HTML report has it."""
+
+from dataclasses import dataclass
+from itertools import accumulate, repeat
+from typing import Any, ClassVar, NamedTuple
+
+from reportgen.document.blocks import OwnBlock
+from reportgen.document.text.subject import Subject, counts, recommended
+from reportgen.plots.style import OUTCOMES
+from reportgen.records.classification import ScoreHistogram
+from reportgen.records.measures import Amount
+from reportgen.result import ModelResult
+from reportgen.tasks.binary.show.scores import class_titles, scale_note, score_axis, shown_histogram
+from reportgen.tasks.binary.show.thresholds import costs_along
+
+
+@dataclass(frozen=True)
+class Explorer(OwnBlock):
+    kind: ClassVar[str] = "explorer"
+    title: str
+    slider_name: str
+    box_name: str
+    shortcuts: list[tuple[float, str]]
+    """Thresholds, and their buttons' text."""
+    note: str
+    data: dict[str, Any]
+
+
+class _Stop(NamedTuple):
+    tp: Amount
+    fp: Amount
+    cost: float | None
+
+
+def explorers(subject: Subject) -> list[Explorer]:
+    return [
+        _explorer(subject, model, shown) for model in subject.leading if (shown := shown_histogram(model))
+    ]
+
+
+def _explorer(subject: Subject, model: ModelResult, histogram: ScoreHistogram) -> Explorer:
+    say, now, choice, axis = subject.say, counts(model), recommended(model), score_axis(subject, model)
+    stops = dict(sorted(_stops(subject, model, histogram).items()))
+    has_costs = all(stop.cost is not None for stop in stops.values())
+    named = {"today": model.threshold, "recommended": float(choice.printed or 0) if choice else None}
+    data = {
+        "thresholds": list(stops),
+        "places": [round(axis.fraction(threshold), 4) for threshold in stops],
+        "tp": [round(stop.tp, 9) for stop in stops.values()],
+        "fp": [round(stop.fp, 9) for stop in stops.values()],
+        "costs": [say.numbers.money(stop.cost or 0) for stop in stops.values() if has_costs],
+        "start": axis.low / 2 + axis.high / 2 if model.threshold is None else model.threshold,
+        "totals": [round(now.tp + now.fn, 9), round(now.fp + now.tn, 9)],
+        "bars": histogram.model_dump() | {"edges": [round(axis.fraction(e), 4) for e in histogram.edges]},
+        "ticks": [(round(axis.fraction(value), 4), text) for value, text in axis.ticks],
+        "colours": OUTCOMES,
+        "words": {key: say(f"axis.{key}") for key in ("caught", "right", "score")}
+        | class_titles(subject)
+        | {"undefined": say("format.undefined"), "nearest": say("explorer.nearest")},
+    }
+    return Explorer(
+        title=subject.of_model(model, say("explorer.title")),
+        slider_name=subject.of_model(model, say("explorer.slider")),
+        box_name=subject.of_model(model, say("explorer.typed")),
+        shortcuts=[
+            (threshold, say(f"explorer.{key}", threshold=say.numbers.exact(threshold)))
+            for key, threshold in named.items()
+            if threshold is not None
+        ],
+        note=say.sentences(say("explorer.note"), scale_note(subject, model), subject.weighting),
+        data=data,
+    )
+
+
+def _stops(subject: Subject, model: ModelResult, histogram: ScoreHistogram) -> dict[float, _Stop]:
+    """Every threshold at which the result has exact counts."""
+    if sweep := model.sweep:
+        costs = costs_along(subject, model, sweep) or repeat(None)
+        stops = dict(zip(sweep.threshold, map(_Stop, sweep.tp, sweep.fp, costs), strict=True))
+    else:  # one class only
+        tp, fp = (list(accumulate(side[::-1]))[::-1] for side in (histogram.positives, histogram.negatives))
+        stops = {edge: _Stop(tp[at], fp[at], None) for at, edge in enumerate(histogram.edges)}
+    for choice in (each for own in model.thresholds for each in (own, own.assured) if each):
+        if choice.printed and choice.confusion:
+            stops[float(choice.printed)] = _Stop(choice.confusion.tp, choice.confusion.fp, choice.cost)
+    if model.threshold is not None:
+        stops[model.threshold] = _Stop(counts(model).tp, counts(model).fp, model.cost)
+    return stops

@@ -1,0 +1,197 @@
+"""lm-evaluation-harness's per-sample logs, as `--log_samples` writes them.
+
+A run leaves MODEL/samples_TASK_TIME.jsonl for each task, with a line for each document and filter, and a key
+for each metric. That is `evaluate` in its evaluator.py and `save_results_samples`, as of version 0.4.13.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from reportgen.errors import InputError, listed
+from reportgen.loading import limits
+from reportgen.loading.cells.coding import encode
+from reportgen.loading.cells.marks import as_marks
+from reportgen.loading.cells.numbers import read_numbers
+from reportgen.loading.columns.inference import assign_roles, preview
+from reportgen.loading.columns.roles import Roles, own_name
+from reportgen.loading.readers import Shaped
+from reportgen.loading.shaping.pairing import Held, ModelSide, pair
+from reportgen.loading.shaping.picking import conditions_of, picked, refuse_if_none
+from reportgen.loading.shaping.sides import BY_FILE, check_number
+from reportgen.loading.sources.files import File, Partition
+from reportgen.loading.sources.table import Chunk, Column, InputTable, Wrapped, as_text
+from reportgen.options import Options
+from reportgen.options.names import name_for
+
+_TOOL = "lm-evaluation-harness"
+
+_TIME = r"(?P<time>\d{4}-\d\d-\d\dT[-\d.]+?)"
+
+_SAMPLES = re.compile(rf"samples_(?P<task>.+)_{_TIME}\.jsonl(\.gz)?")
+
+_SUMMARY = re.compile(rf"results_{_TIME}\.json")
+
+_SIGNS = {"doc_id", "filtered_resps"}
+
+_NO_MARKS = {
+    *("doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"),
+    *("doc_hash", "prompt_hash", "target_hash"),
+    "perplexity",  # a log-likelihood, whose mean is not the perplexity
+}
+
+
+@dataclass(frozen=True)
+class _SampleLog:
+    table: InputTable
+    folder: Path
+    task: str
+    time: str
+    """Both are empty if the file has been renamed."""
+
+
+@dataclass(frozen=True)
+class _Numbered(Wrapped):
+    """Each task numbers its documents from 0, so among several the task becomes part of the id."""
+
+    task: str
+
+    def chunks(self, names: Sequence[str], rows: int) -> Iterator[Chunk]:
+        for chunk in self.table.chunks(names, rows):
+            columns = dict(chunk.columns)
+            if ids := columns.get("doc_id"):
+                columns["doc_id"] = Column((f"{self.task}/" + as_text(ids.cells)).alias("doc_id"), ids.origin)
+            yield replace(chunk, columns=columns)
+
+
+def without_summaries(files: list[File]) -> list[File]:
+    """A run's folder also holds its means, which are no rows."""
+    if not any(_SAMPLES.fullmatch(Path(file.location).name) for file in files):
+        return files
+    return [file for file in files if not _SUMMARY.fullmatch(Path(file.location).name)]
+
+
+def _are_logs(files: Sequence[File], tables: Sequence[InputTable], options: Options) -> bool:
+    """Options for another task, or another way to tell the models apart, make them plain tables."""
+    wanted = options.task in (None, "graded") and options.models_by in (None, BY_FILE) and not options.truth
+    return bool(files and wanted and all(set(table.header) >= _SIGNS for table in tables))
+
+
+def read_logs(files: Sequence[File], tables: Sequence[InputTable], options: Options) -> Shaped | None:
+    if not _are_logs(files, tables, options):
+        return None
+    logs = [_log(file, table) for file, table in zip(files, tables, strict=True)]
+    several_tasks = len({log.task for log in logs} - {""}) > 1
+    shaped = [_with_task(log, several_tasks) for log in logs]
+    conditions = conditions_of(options.where, shaped[0], None)
+    if conditions:
+        refuse_if_none(shaped, conditions)
+    models: dict[str, list[InputTable]] = {}
+    for name, table in zip(_model_names(logs), shaped, strict=True):
+        own = picked(table, conditions)
+        if _holds_one_filter(own):
+            models.setdefault(name, []).append(own)
+    if len(models) < len(set(_model_names(logs))):
+        empty = [name for name in dict.fromkeys(_model_names(logs)) if name not in models]
+        raise InputError(f"The logs of {listed(empty)} have no usable rows.")
+    first = next(iter(models.values()))[0]
+    roles = assign_roles(first, None, replace(options, grade=options.grade or (_only_metric(first),)))
+    roles = replace(roles, layout=_TOOL, inferred=not options.grade)
+    if len(models) == 1:
+        return next(iter(models.values())), roles, conditions
+    return *_side_by_side(models, roles, options), conditions
+
+
+def _side_by_side(
+    models: dict[str, list[InputTable]], roles: Roles, options: Options
+) -> tuple[list[InputTable], Roles]:
+    check_number([*models], BY_FILE)
+    if len(roles.models) > 1:
+        raise InputError("These logs hold several models, so give --grade once, for all of them.", "grade")
+    if options.engine == "spark":
+        raise InputError("Several models' logs are paired in memory. Leave out --engine spark.", "engine")
+    sides = [ModelSide(replace(roles.models[0], name=name), Held(own)) for name, own in models.items()]
+    first = sides[0].held.tables[0]
+    ids, name = [own_name(options.id or "doc_id", first)], f"{first.name} (and the other logs)"
+    # Another version of a data set may give the same number to another question.
+    hashes = ["doc_hash"] if all(side.held.has("doc_hash") for side in sides) and ids == ["doc_id"] else []
+    paired, roles = pair(sides, roles, ids, name, options.missing, alike=hashes)
+    return [paired], roles
+
+
+def _log(file: File, table: InputTable) -> _SampleLog:
+    path = Path(file.location).absolute()
+    named = _SAMPLES.fullmatch(path.name)
+    return (
+        _SampleLog(table, path.parent, named["task"], named["time"])
+        if named
+        else _SampleLog(table, path.parent, "", "")
+    )
+
+
+def _with_task(log: _SampleLog, several_tasks: bool) -> InputTable:
+    table = (
+        Partition(log.table, {"task": log.task}) if log.task and "task" not in log.table.header else log.table
+    )
+    return _Numbered(table, log.task) if several_tasks else table
+
+
+def _model_names(logs: Sequence[_SampleLog]) -> list[str]:
+    """A folder is a model. If it holds a task twice, each run is one; and so is each renamed file."""
+    folders = {log.folder for log in logs}
+    parts = max(len(folder.parts) for folder in folders)
+    depth = next(n for n in range(1, parts + 1) if len({f.parts[-n:] for f in folders}) == len(folders))
+    runs = [(log.folder, log.task) for log in logs]
+    stems = [name_for(log.table.name) for log in logs]
+
+    def name(log: _SampleLog, stem: str) -> str:
+        folder = "/".join(log.folder.parts[-depth:])
+        if not log.task:
+            return (
+                stem
+                if stems.count(stem) == 1
+                else folder
+                if runs.count((log.folder, "")) == 1
+                else log.table.name
+            )
+        rerun = any(runs.count(run) > 1 for run in runs if run[0] == log.folder)
+        return folder if not rerun else log.time if len(folders) == 1 else f"{folder} {log.time}"
+
+    return list(map(name, logs, stems))
+
+
+def _holds_one_filter(table: InputTable) -> bool:
+    """False if it has no rows. Filters mark the same answers in different ways, and cannot be pooled."""
+    column = "filter" if "filter" in table.header else "doc_id"
+    coded = [encode(chunk.columns[column]) for chunk in table.chunks([column], limits.BATCH_ROWS)]
+    filters = list(dict.fromkeys(each.values[code] for each in coded for code in np.unique(each.codes)))
+    if column == "filter" and len(filters) > 1:
+        raise InputError(
+            f"{table.name} marks each answer once for each of the filters {listed(sorted(filters))}. "
+            f"Choose one, as in --where {'filter=' + min(filters)!r}.",
+            "where",
+        )
+    return bool(coded)
+
+
+def _only_metric(table: InputTable) -> str:
+    """Metrics such as f1 and bleu are worked out over all the rows, and hold lists."""
+    columns = preview(table, [name for name in table.header if name not in _NO_MARKS] or ["doc_id"])
+    found = [name for name, column in columns.items() if name not in _NO_MARKS and _holds_marks(column)]
+    if len(found) == 1:
+        return found[0]
+    fault = (
+        f"the mark could be any of {listed(found, 8)}" if found else "no metric is one mark for each answer"
+    )
+    raise InputError(f"{table.name} is a log of {_TOOL}, and {fault}. Name one with --grade.", "grade")
+
+
+def _holds_marks(column: Column) -> bool:
+    try:
+        numbers = read_numbers(as_marks(column))
+    except InputError:
+        return False
+    return numbers.unreadable is None and not np.isnan(numbers.values).all()

@@ -1,0 +1,1 @@
+"""A model that chooses among classes, by probabilities or by a label."""

@@ -1,0 +1,1 @@
+"""A model that predicts a number."""

@@ -1,0 +1,167 @@
+"""On random evaluations, verdict, findings, checks and numbers never contradict each other."""
+
+import re
+from functools import cache
+
+import numpy as np
+import pytest
+from scipy.special import expit, softmax
+
+from reportgen.document.first_page import first_page
+from reportgen.document.text.subject import subject_of
+from tests.document.examples import evaluate
+
+pytestmark = pytest.mark.xdist_group("consistency")
+SEEDS = range(150)
+AIMS = {
+    "min_recall": [0.3, 0.9],
+    "min_precision": [0.2, 0.9],
+    "max_fpr": [0.01, 0.2],
+    "capacity": [5, 100],
+    "prevalence": [0.01, 0.3],
+    "threshold": [0.1, 0.9],
+    "priority": ["recall", "precision"],
+    "decide_on": ["f1", "brier", "balanced_accuracy"],
+}
+
+
+def pick(random, choices):
+    return choices[random.integers(len(choices))]
+
+
+def binary(random, rows, skills):
+    truth = (random.random(rows) < pick(random, [0.02, 0.1, 0.5, 0.9])).astype(int)
+    truth[:2] = 0, 1
+    scores = [expit(random.normal(size=rows) + skill * truth + pick(random, [-4, -1, 0])) for skill in skills]
+    options = {name: pick(random, values) for name, values in AIMS.items() if random.random() < 0.2}
+    if random.random() < 0.4:
+        options |= {"cost_fp": 1, "cost_fn": pick(random, [1, 20])}
+    columns = {f"m{index}": score for index, score in enumerate(scores)}
+    return {"y_true": truth, **columns}, options | {"score": list(columns)}
+
+
+def multiclass(random, rows, skills):
+    truth = random.choice(3, rows, p=pick(random, [[1 / 3] * 3, [0.9, 0.07, 0.03]]))
+    truth[:3] = range(3)
+    tilts = [[pick(random, [0, 0, 12]), 0, 0] for _ in skills]
+    odds = [
+        random.normal(size=(rows, 3)) + s * np.eye(3)[truth] + t for s, t in zip(skills, tilts, strict=True)
+    ]
+    if random.random() < 0.5:
+        columns = {f"m{index}": each.argmax(axis=1) for index, each in enumerate(odds)}
+        return {"y_true": truth, **columns}, {"prediction": list(columns), "task": "multiclass"}
+    columns = {f"m{i}_{c}": softmax(each, axis=1)[:, c] for i, each in enumerate(odds) for c in range(3)}
+    return {"y_true": truth, **columns}, {"probabilities": [f"m{i}=m{i}_{{class}}" for i in range(len(odds))]}
+
+
+def regression(random, rows, skills):
+    truth = random.normal(50, 10, rows)
+    columns = {
+        f"m{index}": truth + random.normal(pick(random, [0, 0, 4, -4]), 20 / (1 + skill**2), rows)
+        for index, skill in enumerate(skills)
+    }
+    return {"y_true": truth, **columns}, {"prediction": list(columns), "task": "regression"}
+
+
+@cache
+def drawn(seed):
+    """A result, its page 1, and the text of the verdict."""
+    random = np.random.default_rng(seed)
+    rows, models = pick(random, [4, 30, 300, 3000]), pick(random, [1, 1, 2, 2, 3])
+    skills = [pick(random, [-1.5, 0, 1, 1, 2.5, 9]) for _ in range(models)]
+    data, options = pick(random, [binary, binary, binary, multiclass, regression])(random, rows, skills)
+    if random.random() < 0.3:
+        data["site"], options["slice"] = random.choice(list("abc"), rows), "site"
+    if random.random() < 0.2:
+        data["w"], options["weight"] = random.lognormal(size=rows), "w"
+    result = evaluate(data, gate=["no no_skill", *["better"] * (models > 1)], **options)
+    page = first_page(subject_of(result))
+    return result, page, f"{page.verdict.headline} {page.verdict.detail}"
+
+
+def codes_of(result, model):
+    return {finding.code for finding in result.findings if finding.model == model}
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_nothing_contradicts(seed):
+    result, page, verdict = drawn(seed)
+    numbers_lie_in_their_ranges(result)
+    checks_follow_findings(result)
+    outcomes_follow_ranges(result)
+    advice_follows_outcomes(result, page, verdict)
+    praise_follows_numbers(result, page, verdict)
+    for language in ("en", "ja"):
+        told = first_page(subject_of(result, language))
+        texts = [told.verdict.headline, told.verdict.detail, *(n.title + n.body for n in told.notes)]
+        assert not re.search(r"\b(nan|inf)\b|None\b(?! of)|[{}]", " ".join(texts))
+
+
+def numbers_lie_in_their_ranges(result):
+    for model in result.models:
+        for name in model.headline:
+            metric = model.metrics[name]
+            assert (metric.value is None) == (metric.undefined is not None)
+            assert metric.low is None or metric.low - 1e-9 <= metric.value <= metric.high + 1e-9
+    verdicts = {(c.model, c.metric): c.verdict for c in result.comparisons if c.slice_column is None}
+    for (model, metric), verdict in verdicts.items():
+        assert metric != "macro_recall" or verdict == verdicts[model, "balanced_accuracy"]
+
+
+def checks_follow_findings(result):
+    assert {c.code for c in result.checks if c.status == "flagged"} == {f.code for f in result.findings}
+    for model in result.models:
+        codes = codes_of(result, model.name)
+        assert ("no_skill" in codes) != model.beats_baseline
+        assert model.beats_baseline or "poor_threshold" not in codes
+        assert not (model.beats_baseline and "worse_than_chance" in codes)
+
+
+def outcomes_follow_ranges(result):
+    for decision in result.decisions:
+        codes, outcome = codes_of(result, decision.model), decision.outcome
+        assert (outcome == "worse") == ("worse_than_reference" in codes)
+        assert outcome != "better" or not codes & {"slice_regression", "class_regression"}
+        if outcome in ("better", "trade_off", "worse"):
+            sign = decision.sign * (-1 if outcome == "worse" else 1)
+            gap = decision.ours.judged.value - decision.theirs.judged.value
+            assert min(sign * decision.low, sign * decision.high, sign * gap) > 0
+
+
+def advice_follows_outcomes(result, page, verdict):
+    outcomes = {decision.model: decision for decision in result.decisions}
+    if switch := re.search(r"Switch to “(\w+)”", verdict):
+        decision = outcomes[switch[1]]
+        cost = decision.ours.judged
+        assert (decision.outcome, decision.stated, decision.ours.meets_goals) == ("better", True, True)
+        assert decision.criterion != "cost" or cost.value < cost.baseline
+        assert result.models[1 + list(outcomes).index(switch[1])].beats_baseline
+    if "Keep “" in verdict:
+        assert not any(decision.outcome == "better" for decision in outcomes.values())
+    for row in page.models.rows if page.models else ():
+        assert "advised" not in row[0].style or outcomes[row[0].text].outcome == "better"
+        assert "advised" not in row[0].style or "saves anything" not in verdict
+    if any("Keep the threshold" in note.title for note in page.notes + page.later_notes):
+        assert "poor_threshold" not in codes_of(result, subject_of(result).focus.name)
+
+
+def praise_follows_numbers(result, page, verdict):
+    model = subject_of(result).at_rate.focus
+    if re.search(r"\b(well|weakly|beats guessing|less error)\b", verdict):
+        assert model.beats_baseline
+    if "flawless" in verdict and result.classes:
+        assert model.metrics["balanced_accuracy"].value >= 0.9
+    if "cuts the cost" in verdict:
+        assert model.metrics["cost"].high < model.metrics["cost"].baseline
+    if "finds none" in verdict:
+        assert model.metrics["recall"].value == 0
+    if (caught := re.search(r"It catches .*? \((.+?)\)", verdict)) and "recall" in model.headline:
+        assert page.tiles[model.headline.index("recall")].shown.value == caught[1]
+
+
+def test_the_draws_reach_every_kind_of_verdict():
+    outcomes = {decision.outcome for seed in SEEDS for decision in drawn(seed)[0].decisions}
+    assert outcomes >= {"better", "worse", "undecided", "trade_off"}
+    verdicts = " ".join(drawn(seed)[2] for seed in SEEDS)
+    for words in ("Switch to", "Keep “", "flawless", "finds none", "wrong way round", "saves anything"):
+        assert words in verdicts
