@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Annotated, Literal, get_args, get_origin
 
 from reportgen.engine.features import analyses, tasks
-from reportgen.engine.judging import rules
+from reportgen.engine.judging import challenges, rules
 from reportgen.nightly import measure as history
 from reportgen.options import option_groups
 from reportgen.options.declaration import choices, help_of, names_columns
@@ -82,7 +82,7 @@ def findings():
             rule.test.__doc__,
             ", ".join(f"`{name}`" for name in kind.model_fields),
         )
-        for rule in (*rules(), *history.RULES)
+        for rule in (*challenges(), *rules(), *history.RULES)
         for kind in [EVIDENCE[rule.code]]
     ]
     return table(["Code", "Severity", "When", "Evidence"], rows)

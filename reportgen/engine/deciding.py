@@ -18,7 +18,17 @@ def decisions(population: Population, stated: str | None, options: Options) -> l
     for index in range(1, len(group.models)):
         name = stated or decisive_metric(group, index)
         test = paired_test(group, index, name)
-        results.append(decision(group, index, name, test, options, stated=bool(stated), by_class=True))
+        results.append(
+            decision(
+                group,
+                index,
+                name,
+                test,
+                options,
+                stated=bool(stated),
+                by_class=population.plan.task.guards_classes,
+            )
+        )
     return results
 
 

@@ -67,7 +67,7 @@ def describe(sample: Population, options: Options, **known: Any) -> Result:
     )
     for analysis in applied:
         result = analysis.measure(sample, result, options)
-    return judge(result)
+    return judge(result, judged)
 
 
 def applicable(plan: Plan, options: Options) -> list[Analysis]:

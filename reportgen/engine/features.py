@@ -30,6 +30,8 @@ class Analysis:
     """The result with its other fields."""
     rules: tuple[Rule, ...] = ()
     """They are applied to every result, and give None where they have nothing to judge."""
+    challenges: tuple[Rule, ...] = ()
+    """Rules that are also given the Population, to try a conclusion in another way."""
 
 
 def tasks() -> dict[str, Task]:

@@ -44,6 +44,8 @@ class Task(ABC):
     """A group can look weak on the skill metric merely for what its truths are. It must be so on this too."""
     watched: ClassVar[tuple[str, ...]] = ()
     """The metrics on which a night is judged, beside the skill metric."""
+    guards_classes: ClassVar[bool] = False
+    """Whether a challenger that finds clearly less of some class has paid for its win."""
     by_group: ClassVar[tuple[MetricDeclaration[Any], ...]] = ()
     """What is owed equally to all groups of people. If empty, the skill metric."""
     example_gate: ClassVar[str]

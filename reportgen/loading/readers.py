@@ -26,6 +26,8 @@ class TaskReader:
     """Completes the recipe with the task's models and classes, or refuses what they cannot be."""
     doubts: tuple[Callable[["Surveyed"], Iterable[Doubt]], ...] = ()
     """Checks on the reading, beside those of every task."""
+    settings: Callable[["Recipe", Options], Iterable[tuple[str, str, bool]]] = lambda recipe, options: ()
+    """Its own options as they were applied, each with its value and whether that was inferred."""
     files: Callable[[list[File]], list[File]] = lambda files: files
     """Of the files that were found, those that hold rows."""
     exports: Callable[[Sequence[File], Sequence[InputTable], Options], Shaped | None] = lambda *_: None

@@ -19,8 +19,6 @@ from reportgen.registry import FormatName
 
 _STRICTNESS = pydantic.ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
 
-_COMMA_SEPARATED = ("format", "sections", "columns")
-
 
 def parse_options(values: Mapping[str, Any]) -> Options:
     """Check each value against its declaration. None means "not given"."""
@@ -93,7 +91,7 @@ def _shaped(field: Field[Any], value: Any) -> Any:
         return _plain(field, value)
     if isinstance(value, Mapping):
         items = [f"{name}={item}" for name, item in value.items()]
-    if field.name in _COMMA_SEPARATED:
+    if field.metadata["metavar"] in ("LIST", "A,B,C") or field.name == "sections":
         items = [part.strip() for item in items for part in str(item).split(",")]
     return [_plain(field, item) for item in items]
 

@@ -3,6 +3,7 @@
 import re
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
+from reportgen.records.decisions import DecisionOutcome
 from reportgen.records.measures import Record, Severity
 
 if TYPE_CHECKING:
@@ -33,8 +34,8 @@ class Evidence(Record):
     topic: ClassVar[Topic] = "predictions"
     severity: ClassVar[Severity] = "warning"
     undermines: ClassVar[Undermined | None] = None
-    trades_off: ClassVar[bool] = False
-    """Whether it is the price of a win, so that `better` becomes `trade_off`."""
+    overturns: ClassVar[dict[DecisionOutcome, DecisionOutcome]] = {}
+    """What becomes of the decision on its model. The catalog's `outcome` for it then says why."""
     section: ClassVar[str | None] = None
     """Where to read more."""
     causes: ClassVar[tuple[str, ...]] = ()

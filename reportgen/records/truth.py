@@ -19,6 +19,8 @@ class Truth(Record):
     """The true values, whatever any model says."""
 
     classes: list[ClassShare] = []
+    ordered: bool = False
+    """Whether the classes run from lowest to highest."""
     imbalanced: bool = False
     mean: float | None = None
     standard_deviation: float | None = None

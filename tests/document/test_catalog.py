@@ -8,7 +8,7 @@ import pytest
 import reportgen
 from reportgen.document.text.catalog import TEMPLATES, known_language, languages, messages
 from reportgen.engine.features import analyses, tasks
-from reportgen.engine.judging import rules
+from reportgen.engine.judging import challenges, rules
 from reportgen.nightly import measure as history
 from reportgen.records.decisions import Comparison
 from reportgen.records.findings import EVIDENCE
@@ -19,7 +19,7 @@ from reportgen.records.thresholds import ThresholdRule
 from reportgen.registry import SECTIONS
 
 PACKAGE = Path(reportgen.__file__).parent
-CODES = [rule.code for rule in (*rules(), *history.RULES)]
+CODES = [rule.code for rule in (*challenges(), *rules(), *history.RULES)]
 
 
 def placeholders(language):

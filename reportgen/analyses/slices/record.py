@@ -42,7 +42,7 @@ class WeakSlice(SliceEvidence):
 
 
 class SliceRegression(SliceEvidence):
-    trades_off = True
+    overturns = {"better": "trade_off"}
     told_per_model = True
     reference: str
     reference_value: float

@@ -28,13 +28,13 @@ def tell(subject: Subject, finding: Finding) -> Note:
 @singledispatch
 def as_note(found: Evidence, subject: Subject, model: ModelResult, level: str) -> Note:
     say = subject.say
-    values = {"unit": subject.unit, **_worded_fields(subject, found), **further_values(found, subject, model)}
+    values = {"unit": subject.unit, **worded_fields(subject, found), **further_values(found, subject, model)}
     for_task = f"finding.{found.code}.{subject.result.task}_"
     key = for_task if say.has(f"{for_task}title") else f"finding.{found.code}.{values.get('variant', '')}"
     return Note(level, say(f"{key}title", **values), say(f"{key}body", **values), found.section)
 
 
-def _worded_fields(subject: Subject, found: Evidence) -> Placeholders:
+def worded_fields(subject: Subject, found: Evidence) -> Placeholders:
     say = subject.say
     writers: dict[object, Callable[[Any], str]] = {
         "share": say.numbers.share,

@@ -108,7 +108,7 @@ def overview(subject: Subject) -> Table | None:
     say, lead = subject.say, subject.decisions[0]
     gaps = [gap for gap in subject.result.comparisons if gap.decisive]
     sliced = [gap for gap in gaps if gap.slice_column is not None]
-    findings = [found for found in subject.price_of_winning(subject.model(lead.model)) if found.of_slice()]
+    findings = [found for found in subject.objections(subject.model(lead.model)) if found.of_slice()]
     if lead.criterion != gaps[0].metric or (findings and dict(findings[0])["metric"] != lead.criterion):
         return None
     if not sliced:

@@ -75,8 +75,9 @@ def _matrix(subject: Subject, model: ModelResult) -> Table:
     rows.append(cells(say("confusion.predicted_share"), *shares, "", "", style="quiet"))
     names = (name(index, 80 / len(predicteds)) for index in predicteds)
     head = cells(say("confusion.actual_by_predicted"), *names, say("column.share"), say.metric("f1"))
-    macro = say.show("macro_f1", model.metrics["macro_f1"])
-    title = subject.of_model(model, say("confusion.macro_f1", value=macro.value, baseline=macro.baseline))
+    told = "macro_f1" if "macro_f1" in model.metrics else model.skill_metric
+    shown = say.show(told, model.metrics[told])
+    title = subject.of_model(model, say(f"confusion.{told}", value=shown.value, baseline=shown.baseline))
     folded = say("confusion.folded") if _OTHERS in predicteds else ""
     return Table(
         title, head, rows, say.sentences(shading_note(subject, "confusion.matrix_note"), folded), "matrix"

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from reportgen.document.blocks import Cell, Table, cells
+from reportgen.document.findings import worded_fields
 from reportgen.document.text.headline import more_models
 from reportgen.document.text.subject import MOST_MODELS, Subject, recommended
 from reportgen.records.decisions import Decision
@@ -21,6 +22,9 @@ def names_of(subject: Subject, decision: Decision) -> dict[str, str]:
 def outcome_sentence(subject: Subject, decision: Decision) -> str:
     """What is so, without advice. Where no goal was stated, a higher AUC means only a better ranking."""
     say, names, where = subject.say, names_of(subject, decision), _where_it_loses(subject, decision)
+    for objection in subject.objections(subject.model(decision.model)):
+        if say.has(key := f"finding.{objection.code}.outcome"):
+            return say(key, **names | worded_fields(subject, objection))
     kind = "ranks" if decision.criterion.endswith("roc_auc") else "plain"
     if where and decision.outcome != "worse":
         return say(
@@ -34,7 +38,7 @@ def outcome_sentence(subject: Subject, decision: Decision) -> str:
 
 
 def _where_it_loses(subject: Subject, decision: Decision) -> str:
-    lost = next(iter(subject.price_of_winning(subject.model(decision.model))), None)
+    lost = next(iter(subject.objections(subject.model(decision.model))), None)
     if lost and (place := lost.of_slice()):
         return subject.slice_name(*place)
     return (

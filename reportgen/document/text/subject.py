@@ -106,10 +106,10 @@ class Subject:
                     return found
         return None
 
-    def price_of_winning(self, model: ModelResult) -> list[Evidence]:
-        """Where the model loses to the reference: its slices first."""
+    def objections(self, model: ModelResult) -> list[Evidence]:
+        """The findings that can overturn the decision on this model, those about slices first."""
         losses = [
-            found for finding, found in self.evidence if found.trades_off and finding.model == model.name
+            found for finding, found in self.evidence if found.overturns and finding.model == model.name
         ]
         return sorted(losses, key=lambda found: found.of_slice() is None)
 
@@ -162,6 +162,8 @@ class Subject:
         """Classes by frequency or, if they are numbers or about equally frequent, in their natural order."""
         rows = {share.label: share.rows for share in self.result.truth.classes}
         sizes = [rows[label] for label in labels]
+        if self.result.truth.ordered:
+            return sorted(labels, key=self.result.classes.index)
         if all(re.fullmatch(_NUMBER, label) for label in labels):
             return sorted(labels, key=float)
         if max(sizes) > 1.5 * min(sizes):

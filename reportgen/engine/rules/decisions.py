@@ -35,15 +35,18 @@ def _decided(decision: Decision, rows: int) -> Decision:
     return decision.model_copy(update={"rows_to_settle": within_reach})
 
 
-def with_trade_offs(result: Result) -> Result:
-    """Better, but at the price of a slice, a class, or a goal that the reference meets."""
-    losing = {f.model for f in result.findings if EVIDENCE[f.code].trades_off}
-    losing |= {d.model for d in result.decisions if d.theirs.meets_goals and not d.ours.meets_goals}
-    decisions = [
-        d.model_copy(update={"outcome": "trade_off"}) if d.outcome == "better" and d.model in losing else d
-        for d in result.decisions
-    ]
-    return result.model_copy(update={"decisions": decisions})
+def overturned(result: Result) -> Result:
+    """Each outcome as the findings about its model leave it. So does a goal that only the reference meets."""
+
+    def changed(decision: Decision) -> Decision:
+        outcome = decision.outcome
+        for finding in (finding for finding in result.findings if finding.model == decision.model):
+            outcome = EVIDENCE[finding.code].overturns.get(outcome, outcome)
+        if outcome == "better" and decision.theirs.meets_goals and not decision.ours.meets_goals:
+            outcome = "trade_off"
+        return decision.model_copy(update={"outcome": outcome})
+
+    return result.model_copy(update={"decisions": list(map(changed, result.decisions))})
 
 
 def decision_on(model: ModelResult, result: Result) -> Decision | None:

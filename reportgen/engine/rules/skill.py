@@ -68,7 +68,7 @@ def no_skill(model: ModelResult, result: Result) -> Judgement:
 @model_rule
 def worse_than_chance(model: ModelResult, result: Result) -> Judgement:
     """The whole range of ROC AUC lies below 0.5: the positive class or the score is probably reversed."""
-    if model.score_kind is None:
+    if not model.skill_metric.endswith("roc_auc"):
         return None
     auc = model.metrics[model.skill_metric]
     if auc.high is None:

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from reportgen.loading.opening import Input
 from reportgen.loading.plan.confidence import score_column
 from reportgen.loading.plan.recipe import Recipe
+from reportgen.loading.readers import task_readers
 from reportgen.loading.sources.joining import shown
 from reportgen.loading.survey.totals import Survey
 from reportgen.options import Options
@@ -92,6 +93,7 @@ def _settings(recipe: Recipe, options: Options) -> Iterator[tuple[str, str, bool
     yield from (("where", text, False) for text in options.where)
     yield from (("map_prediction", "=".join(pair), False) for pair in options.map_prediction.items())
     yield from (("holdout", text, False) for text in options.holdout)
+    yield from task_readers()[plan.task.name].settings(recipe, options)
     if options.decimal or recipe.reading.commas:
         yield "decimal", options.decimal or "comma", options.decimal is None
 

@@ -14,7 +14,7 @@ class WorseThanReference(Evidence):
 
 class ClassRegression(Evidence):
     topic = "comparison"
-    trades_off = True
+    overturns = {"better": "trade_off"}
     section, told_per_model = "comparison", True
     label: ClassLabel
     rows: int

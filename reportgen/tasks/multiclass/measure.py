@@ -19,6 +19,7 @@ class Multiclass(ManyClasses):
     )
     skill_metrics = ("macro_roc_auc", "balanced_accuracy")
     watched = ("balanced_accuracy",)
+    guards_classes = True
     example_gate = "macro_f1>=0.7"
     by_group = (labels.accuracy,)
 
