@@ -53,6 +53,7 @@ simulate: .venv/.test
 	$(BIN)/python -m tests.simulations.identifiers
 	$(BIN)/python -m tests.simulations.validation $(ARGS)
 	$(BIN)/python -m tests.simulations.graded
+	$(BIN)/python -m tests.simulations.ordinal
 	$(BIN)/python -m tests.simulations.forecasts
 
 bench: .venv/.test .venv-peers/.installed

@@ -34,7 +34,8 @@ def evaluate(
     score: Columns | None = None,
     prediction: Columns | None = None,
     probabilities: Columns | None = None,
-    task: Literal["binary", "multiclass", "regression", "graded"] | None = None,
+    task: Literal["binary", "multiclass", "ordinal", "regression", "graded"] | None = None,
+    order: Texts | None = None,
     positive: Label | None = None,
     threshold: float | Texts | Mapping[str, float] | None = None,
     slice: Columns | None = None,
@@ -118,6 +119,7 @@ def evaluate(
         prediction: A predicted class or number. Repeatable.
         probabilities: One column per class, as 'p_{class}' or '{class}', or one list column. Repeatable.
         task: The kind of model. Inferred if not given.
+        order: The classes from lowest to highest, for task ordinal. Numbers need none. Repeatable.
         positive: The class that a binary model looks for.
         threshold: A row is positive when score >= threshold. 0.5 for probabilities, 0 for margins.
             Repeatable.

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import Literal, TypeVar, get_args
 
-TaskName = Literal["binary", "multiclass", "regression", "graded"]
+TaskName = Literal["binary", "multiclass", "ordinal", "regression", "graded"]
 """Where the rows suit several tasks, the first is inferred."""
 
 ANALYSES = (

@@ -25,6 +25,9 @@ class ModelOptions:
         (), "One column per class, as 'p_{class}' or '{class}', or one list column.", "[NAME=]PATTERN"
     )
     task: TaskName | None = option(None, "The kind of model. Inferred if not given.")
+    order: tuple[str, ...] = option(
+        (), "The classes from lowest to highest, for --task ordinal. Numbers need none.", "A,B,C"
+    )
     positive: str | None = option(None, "The class that a binary model looks for.", "LABEL")
     threshold: tuple[float | str, ...] = option(
         (), "A row is positive when score >= threshold. 0.5 for probabilities, 0 for margins.", "[NAME=]T"

@@ -143,7 +143,8 @@ def test_a_decline_is_the_verdict():
 def test_summaries_markdown_and_the_index_need_neither_matplotlib_nor_weasyprint():
     script = (
         "import sys, reportgen; from reportgen import document\n"
-        "from reportgen.nightly.status import IndexEntry; from reportgen.nightly.show.index import index_page\n"
+        "from reportgen.nightly.status import IndexEntry\n"
+        "from reportgen.nightly.show.index import index_page\n"
         "result = reportgen.evaluate({'y_true': [0, 1], 'y_score': [0.1, 0.9]})\n"
         "document.summary(result); document.documents(result, ['md', 'json'])\n"
         "index_page([IndexEntry(name='a', documents=[], result=result)], result.date, 'ja')\n"

@@ -28,6 +28,7 @@ SLICES = ["region", "amount", "day"]
 OPTIONS = {
     "binary": {"truth": "ill", "score": ["old", "new"], "weight": "w"},
     "multiclass": {"truth": "pet", "probabilities": ["a=a.{class}", "b=b.{class}"]},
+    "ordinal": {"truth": "pet", "probabilities": ["a=a.{class}", "b=b.{class}"], "order": "eel,cat,dog"},
     "regression": {"truth": "price", "prediction": ["old", "new"]},
     "graded": {"grade": ["old", "new", "price"], "better": "lower"},
 }
