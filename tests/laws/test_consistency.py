@@ -3,78 +3,20 @@
 import re
 from functools import cache
 
-import numpy as np
 import pytest
-from scipy.special import expit, softmax
 
 from reportgen.document.first_page import first_page
 from reportgen.document.text.subject import subject_of
-from tests.document.examples import evaluate
+from tests.laws.worlds import result_in
 
-pytestmark = pytest.mark.xdist_group("consistency")
-SEEDS = range(150)
-AIMS = {
-    "min_recall": [0.3, 0.9],
-    "min_precision": [0.2, 0.9],
-    "max_fpr": [0.01, 0.2],
-    "capacity": [5, 100],
-    "prevalence": [0.01, 0.3],
-    "threshold": [0.1, 0.9],
-    "priority": ["recall", "precision"],
-    "decide_on": ["f1", "brier", "balanced_accuracy"],
-}
-
-
-def pick(random, choices):
-    return choices[random.integers(len(choices))]
-
-
-def binary(random, rows, skills):
-    truth = (random.random(rows) < pick(random, [0.02, 0.1, 0.5, 0.9])).astype(int)
-    truth[:2] = 0, 1
-    scores = [expit(random.normal(size=rows) + skill * truth + pick(random, [-4, -1, 0])) for skill in skills]
-    options = {name: pick(random, values) for name, values in AIMS.items() if random.random() < 0.2}
-    if random.random() < 0.4:
-        options |= {"cost_fp": 1, "cost_fn": pick(random, [1, 20])}
-    columns = {f"m{index}": score for index, score in enumerate(scores)}
-    return {"y_true": truth, **columns}, options | {"score": list(columns)}
-
-
-def multiclass(random, rows, skills):
-    truth = random.choice(3, rows, p=pick(random, [[1 / 3] * 3, [0.9, 0.07, 0.03]]))
-    truth[:3] = range(3)
-    tilts = [[pick(random, [0, 0, 12]), 0, 0] for _ in skills]
-    odds = [
-        random.normal(size=(rows, 3)) + s * np.eye(3)[truth] + t for s, t in zip(skills, tilts, strict=True)
-    ]
-    if random.random() < 0.5:
-        columns = {f"m{index}": each.argmax(axis=1) for index, each in enumerate(odds)}
-        return {"y_true": truth, **columns}, {"prediction": list(columns), "task": "multiclass"}
-    columns = {f"m{i}_{c}": softmax(each, axis=1)[:, c] for i, each in enumerate(odds) for c in range(3)}
-    return {"y_true": truth, **columns}, {"probabilities": [f"m{i}=m{i}_{{class}}" for i in range(len(odds))]}
-
-
-def regression(random, rows, skills):
-    truth = random.normal(50, 10, rows)
-    columns = {
-        f"m{index}": truth + random.normal(pick(random, [0, 0, 4, -4]), 20 / (1 + skill**2), rows)
-        for index, skill in enumerate(skills)
-    }
-    return {"y_true": truth, **columns}, {"prediction": list(columns), "task": "regression"}
+pytestmark = pytest.mark.xdist_group("laws")
+SEEDS = range(220)
 
 
 @cache
 def drawn(seed):
     """A result, its page 1, and the text of the verdict."""
-    random = np.random.default_rng(seed)
-    rows, models = pick(random, [4, 30, 300, 3000]), pick(random, [1, 1, 2, 2, 3])
-    skills = [pick(random, [-1.5, 0, 1, 1, 2.5, 9]) for _ in range(models)]
-    data, options = pick(random, [binary, binary, binary, multiclass, regression])(random, rows, skills)
-    if random.random() < 0.3:
-        data["site"], options["slice"] = random.choice(list("abc"), rows), "site"
-    if random.random() < 0.2:
-        data["w"], options["weight"] = random.lognormal(size=rows), "w"
-    result = evaluate(data, gate=["no no_skill", *["better"] * (models > 1)], **options)
+    result = result_in(seed)
     page = first_page(subject_of(result))
     return result, page, f"{page.verdict.headline} {page.verdict.detail}"
 
@@ -112,7 +54,7 @@ def checks_follow_findings(result):
     assert {c.code for c in result.checks if c.status == "flagged"} == {f.code for f in result.findings}
     for model in result.models:
         codes = codes_of(result, model.name)
-        assert ("no_skill" in codes) != model.beats_baseline
+        assert result.task == "graded" or ("no_skill" in codes) != model.beats_baseline
         assert model.beats_baseline or "poor_threshold" not in codes
         assert not (model.beats_baseline and "worse_than_chance" in codes)
 
@@ -147,9 +89,9 @@ def advice_follows_outcomes(result, page, verdict):
 
 def praise_follows_numbers(result, page, verdict):
     model = subject_of(result).at_rate.focus
-    if re.search(r"\b(well|weakly|beats guessing|less error)\b", verdict):
+    if re.search(r"\b(well|weakly|beats guessing|has [\d.]+% less error)\b", verdict):
         assert model.beats_baseline
-    if "flawless" in verdict and result.classes:
+    if "flawless" in verdict and "balanced_accuracy" in model.metrics:
         assert model.metrics["balanced_accuracy"].value >= 0.9
     if "cuts the cost" in verdict:
         assert model.metrics["cost"].high < model.metrics["cost"].baseline

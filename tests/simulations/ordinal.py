@@ -4,8 +4,8 @@ import sys
 
 import numpy as np
 
+from docs.generate import table
 from tests.arrays import codes, result_of, rows_of
-from tests.simulations.tables import table
 
 
 def near(random, truth, spread):

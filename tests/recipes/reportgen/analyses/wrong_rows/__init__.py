@@ -1,0 +1,1 @@
+"""How many answers are wrong."""

@@ -1,0 +1,1 @@
+"""Classes, judged on Cohen's kappa."""
