@@ -68,6 +68,16 @@ class Metric(Record):
         """Its numbers as columns of a flat table."""
         return {"": self.value, "_low": self.low, "_high": self.high}
 
+    @property
+    def defined(self) -> float:
+        """Its value, for a caller that knows it has one: it was tested, say, or it is a class's recall."""
+        assert self.value is not None, self.undefined
+        return self.value
+
+    @property
+    def clearly_above_baseline(self) -> bool:
+        return self.low is not None and self.baseline is not None and self.low > self.baseline
+
     def holds(self, value: float) -> bool:
         """Whether its range does."""
         return self.low is not None and self.high is not None and self.low <= value <= self.high
@@ -96,6 +106,11 @@ class Difference(Record):
     p_value: float | None = None
     """Unadjusted."""
     verdict: GapVerdict = "no_clear_difference"
+
+    @property
+    def width(self) -> float | None:
+        """Of its range."""
+        return None if self.low is None or self.high is None else self.high - self.low
 
 
 def implied_unit(metric: str) -> Unit:
