@@ -100,8 +100,8 @@ def as_table(entries: Sequence[Entry]) -> str:
         width=shutil.get_terminal_size().columns if sys.stdout.isatty() else 1000,
     )
     for name, group in groupby(entries, lambda entry: entry.name):
-        own = list(group)
-        models = [model for entry in own if entry.run for model in entry.run.models]
+        nights = list(group)
+        models = [model for entry in nights if entry.run for model in entry.run.models]
         metrics = models[-1].headline if models else []
         table = Table(
             *(Column(heading, overflow="fold") for heading in ("date", "status", "model")),
@@ -112,7 +112,7 @@ def as_table(entries: Sequence[Entry]) -> str:
             pad_edge=False,
             collapse_padding=True,
         )
-        for entry in own:
+        for entry in nights:
             for cells in _table_rows(entry, metrics):
                 table.add_row(*(Text(printable(cell)) for cell in cells))
         console.print(Text(printable(name)), table, "")

@@ -15,7 +15,9 @@ LINE_SECONDS = 15.0
 
 
 def _rows(done: int, total: int | None) -> str:
-    return f"{done:,} of {total:,} rows" if total else f"{done:,} rows" if done else ""
+    if total:
+        return f"{done:,} of {total:,} rows"
+    return f"{done:,} rows" if done else ""
 
 
 def _label(name: str, stage: str) -> str:

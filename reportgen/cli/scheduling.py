@@ -98,8 +98,8 @@ def show_job(job: Job, kind: str, into: Path | None, *, install: bool) -> None:
 
 def remove_job(config_path: Path) -> None:
     """This works even if the config has been deleted."""
-    found = crontab.set_entry(job_name(_absolute(config_path)), None)
-    say(f"Removed the job for {config_path}." if found else f"The crontab has no job for {config_path}.")
+    removed = crontab.set_entry(job_name(_absolute(config_path)), None)
+    say(f"Removed the job for {config_path}." if removed else f"The crontab has no job for {config_path}.")
 
 
 def _absolute(path: Path) -> Path:

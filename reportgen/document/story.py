@@ -3,10 +3,7 @@
 from dataclasses import replace
 
 from reportgen.document.blocks import Note
-from reportgen.document.findings import (
-    general,  # noqa: F401 - it registers their words
-    tell,
-)
+from reportgen.document.findings import tell
 from reportgen.document.text.subject import MOST_MODELS, Subject
 from reportgen.document.verdict import doubt_headline
 from reportgen.document.view import contributions

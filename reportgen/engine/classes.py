@@ -34,10 +34,11 @@ def class_results(measured: Measured, matrix: Matrix) -> list[ClassResult]:
     predicted_shares = matrix.weight.predicted / matrix.weight.predicted.sum()
     estimates, results = measured.estimated(_by_class), []
     declared: list[MetricDeclaration[Any]] = [precision, recall, f1]
-    declared += [roc_auc] if measured.columns else []
+    if measured.columns:
+        declared.append(roc_auc)
     for rank, label in enumerate(by_frequency.tolist()):
         ranking = measured.by_class.get(label)
-        metrics = {each.name: each.describe(estimates[label, each.name]) for each in declared}
+        metrics = {metric.name: metric.describe(estimates[label, metric.name]) for metric in declared}
         results.append(
             ClassResult(
                 label=measured.plan.labels[label],
@@ -53,9 +54,9 @@ def class_results(measured: Measured, matrix: Matrix) -> list[ClassResult]:
 
 def _by_class(measured: Measured) -> dict[tuple[int, str], Estimate | Undefined]:
     assert measured.matrix is not None
-    found: dict[tuple[int, str], Estimate | Undefined] = {}
+    estimates: dict[tuple[int, str], Estimate | Undefined] = {}
     for label in np.flatnonzero(measured.matrix.present).tolist():
         alone, ranking = measured.matrix.one_against_rest(label), measured.by_class.get(label)
-        found |= {(label, declared.name): declared.estimate(alone) for declared in (precision, recall, f1)}
-        found[label, "roc_auc"] = roc_auc.estimate(ranking) if ranking else Undefined("one_class_only")
-    return found
+        estimates |= {(label, metric.name): metric.estimate(alone) for metric in (precision, recall, f1)}
+        estimates[label, "roc_auc"] = roc_auc.estimate(ranking) if ranking else Undefined("one_class_only")
+    return estimates

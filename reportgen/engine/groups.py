@@ -38,15 +38,84 @@ ClassSkills = dict[int, tuple[Estimate, float]]
 """Each class's part in the skill metric, and how much it should weigh beside other slices'."""
 
 
+def least_gap(metric: Metric, level: float, times: float = 1.0) -> float:
+    """The smallest gap from `level` that matters: with millions of rows, any gap at all is clear.
+
+    It is 0.01 of a score that runs from its baseline to 1, 1% of a mark, and 5% of an error.
+    `times` asks more of a group that was searched for, or whose finding weighs more than a slice's.
+    """
+    if metric.better != "higher":
+        return 0.05 * times * abs(level)
+    return 0.01 * times * (abs(level) if metric.baseline is None else 1)
+
+
+def least_rate_gap(mistakes: float, points: float = 0.1) -> float:
+    """For a share of mistakes: so many points more, or twice as many and at least one point."""
+    return min(points, max(mistakes, 0.01))
+
+
+def contrast(ours: Estimate, theirs: Estimate, least_p: float = 0.0) -> Contrast | None:
+    """Of estimates from different rows."""
+    gap = difference(ours, theirs).remembered()
+    return Contrast(theirs.value, Test.from_range(gap, least_p)) if gap.interval() else None
+
+
+def slice_gap(tested: Contrast, better: Direction, tests: int) -> SliceGap:
+    judged, beyond = tested.test.judged(better, tests), False
+    if tested.explained is not None and judged.verdict == "worse":
+        unexplained = Test.from_range(tested.test.gap.linear(offset=tested.others - tested.explained))
+        beyond = unexplained.judged(better, tests).verdict == "worse"
+    return SliceGap(
+        others=tested.others, explained=tested.explained, beyond_base_rate=beyond, **judged.model_dump()
+    )
+
+
+def against_the_rest(
+    slices: list[Measured], names: Sequence[str], least_p: Callable[[Measured, Measured], float] | None = None
+) -> list[Contrasts]:
+    """Each slice against the others together. `least_p` is a floor for the first metric's p-value."""
+    if len(slices) < 2:
+        return [{} for _ in slices]
+    declared, by_slice = [slices[0].plan.task.declared[name] for name in names], []
+    for part, rest in zip(slices, _the_rest(slices), strict=True):
+        contrasts, others = {}, rest.estimates_of(declared)
+        for name in names:
+            ours, theirs = part.estimate(name), others.get(name)
+            floor = least_p(part, rest) if least_p and name == names[0] else 0.0
+            if ours and isinstance(theirs, Estimate) and (gap := contrast(ours, theirs, floor)):
+                contrasts[name] = gap
+        by_slice.append(contrasts)
+    return by_slice
+
+
+def _the_rest(slices: list[Measured]) -> Iterator[Measured]:
+    """For each slice, the others together. Their ranked values are too large to add, and stay its own."""
+    ranked = (ranked_bins.__name__, priced_bins.__name__)
+
+    def losses(tally: Tally | None) -> Tally | None:
+        return tally and Tally({name: sums for name, sums in tally.sums.items() if name not in ranked})
+
+    def with_losses(measured: Measured, tally: Tally) -> Measured:
+        return replace(measured, tally=tally, buckets=None)
+
+    parts = [tuple(map(losses, (m.tally, *(m.buckets.tallies if m.buckets else ())))) for m in slices]
+    for part, (tally, *by_bucket) in zip(slices, leave_one_out(parts), strict=True):
+        buckets = part.buckets and replace(
+            part.buckets, tallies=by_bucket, measure=partial(with_losses, part)
+        )
+        yield replace(part, tally=tally, buckets=buckets)
+
+
 def class_contrasts(slices: list[Measured]) -> list[Contrasts]:
     skills = list(map(_by_class, slices))
-    found = (_stratified(own, skills[:at] + skills[at + 1 :]) for at, own in enumerate(skills))
-    return [{model.skill_metric: each} if each else {} for model, each in zip(slices, found, strict=True)]
+    gaps = (_stratified(ours, skills[:at] + skills[at + 1 :]) for at, ours in enumerate(skills))
+    return [{model.skill_metric: gap} if gap else {} for model, gap in zip(slices, gaps, strict=True)]
 
 
 def class_skill_within(slices: list[Measured]) -> Estimate | None:
     """Over the slices that hold more than one class."""
-    skills = [skill for skill in map(_by_class, slices) if len(skill) > (not slices[0].columns)]
+    fewest = 1 if slices[0].columns else 2  # an AUC needs two classes already, but a recall does not
+    skills = [skill for skill in map(_by_class, slices) if len(skill) >= fewest]
     labels = sorted({label for skill in skills for label in skill})
     return average([_averaged(label, skills) for label in labels]) if labels else None
 
@@ -54,9 +123,9 @@ def class_skill_within(slices: list[Measured]) -> Estimate | None:
 def _by_class(model: Measured) -> ClassSkills:
     assert model.matrix is not None
     if not model.columns:
-        recalls = model.estimated(lambda own: class_recalls(own.matrix) if own.matrix else {})
+        recalls = model.estimated(lambda part: class_recalls(part.matrix) if part.matrix else {})
         return {label: (e.remembered(), model.matrix.weight.actual[label]) for label, e in recalls.items()}
-    aucs = model.estimated(lambda own: {label: roc_auc.estimate(r) for label, r in own.by_class.items()})
+    aucs = model.estimated(lambda part: {label: roc_auc.estimate(r) for label, r in part.by_class.items()})
     return {
         label: (auc.remembered(), ranking.pairs_per_row)
         for label, ranking in model.by_class.items()
@@ -66,8 +135,8 @@ def _by_class(model: Measured) -> ClassSkills:
 
 def _averaged(label: int, skills: list[ClassSkills]) -> Estimate:
     """A slice that has the class in one cluster only has no range, and is left out if others have one."""
-    own = [skill[label] for skill in skills if label in skill]
-    estimates, weights = zip(*([pair for pair in own if _has_range(pair[0])] or own), strict=True)
+    pairs = [skill[label] for skill in skills if label in skill]
+    estimates, weights = zip(*([pair for pair in pairs if _has_range(pair[0])] or pairs), strict=True)
     return average(estimates, weights)
 
 
@@ -86,19 +155,13 @@ def _stratified(ours: ClassSkills, others: list[ClassSkills]) -> Contrast | None
         return None
     # Classes' AUCs share rows; at most doubling the variance allows for that.
     stretch = math.sqrt(1 + 1 / (len(shared) - 1)) if len(shared) > 2 else 1.0
-    own = average([ours[label][0] for label in shared], stretch=stretch)
-    return contrast(own, average([_averaged(label, others) for label in shared], stretch=stretch))
-
-
-def contrast(ours: Estimate, theirs: Estimate, least_p: float = 0.0) -> Contrast | None:
-    """Of estimates from different rows."""
-    gap = difference(ours, theirs).remembered()
-    return Contrast(theirs.value, Test.from_range(gap, least_p)) if gap.interval() else None
+    mean = average([ours[label][0] for label in shared], stretch=stretch)
+    return contrast(mean, average([_averaged(label, others) for label in shared], stretch=stretch))
 
 
 def rate_contrasts(slices: list[Measured]) -> list[Contrasts]:
     """A binary model's recall and false positive rate at its threshold."""
-    found: list[Contrasts] = [{} for _ in slices]
+    by_slice: list[Contrasts] = [{} for _ in slices]
     for name, label in (("recall", 1), ("false_positive_rate", 0)):
         rates: list[ClassSkills] = [
             {label: (rate.remembered(), m.matrix.weight.actual[label])}
@@ -108,10 +171,10 @@ def rate_contrasts(slices: list[Measured]) -> list[Contrasts]:
         ]
         for at, explained in enumerate(_explained_rates(slices, label)):
             others = [rate for index, rate in enumerate(rates) if rate and index != at]
-            if rates[at] and others and (each := contrast(rates[at][label][0], _averaged(label, others))):
+            if rates[at] and others and (gap := contrast(rates[at][label][0], _averaged(label, others))):
                 worst = min if label else max
-                found[at][name] = replace(each, explained=worst(explained, each.others))
-    return found
+                by_slice[at][name] = replace(gap, explained=worst(explained, gap.others))
+    return by_slice
 
 
 def _explained_rates(slices: list[Measured], label: int) -> Iterator[float]:
@@ -124,10 +187,8 @@ def _explained_rates(slices: list[Measured], label: int) -> Iterator[float]:
     normal, sign = NormalDist(), -1 if label else 1
     shares = np.clip([(c.fp / (c.fp + c.tn), c.tp / (c.tp + c.fn)) for c in cells], 1e-12, 1 - 1e-12)
     points = np.array([[normal.inv_cdf(share) for share in pair] for pair in shares])
-    odds, weights = (
-        np.log([c.actual[1] / c.actual[0] for c in cells]),
-        np.array([c.actual[label] for c in cells]),
-    )
+    odds = np.log([c.actual[1] / c.actual[0] for c in cells])
+    weights = np.array([c.actual[label] for c in cells])
     for at, model in enumerate(slices):
         assert model.matrix is not None
         others = np.where(np.arange(len(slices)) == at, 1e-12 * weights.min(), weights)
@@ -135,63 +196,3 @@ def _explained_rates(slices: list[Measured], label: int) -> Iterator[float]:
         error = math.sqrt(float(np.sum(model.matrix.units / cells[at].actual)))
         change = max(sign * (odds[at] - np.average(odds, weights=others)) + error, 0)
         yield normal.cdf(usual[label] + sign * 1.25 * change / max(usual[1] - usual[0], 0.5))
-
-
-def the_rest(slices: list[Measured]) -> Iterator[Measured]:
-    """For each slice, the others together. Their ranked values are too large to add, and stay its own."""
-    ranked = (ranked_bins.__name__, priced_bins.__name__)
-
-    def losses(tally: Tally | None) -> Tally | None:
-        return tally and Tally({name: own for name, own in tally.sums.items() if name not in ranked})
-
-    def with_losses(measured: Measured, tally: Tally) -> Measured:
-        return replace(measured, tally=tally, buckets=None)
-
-    parts = [tuple(map(losses, (m.tally, *(m.buckets.tallies if m.buckets else ())))) for m in slices]
-    for own, (tally, *by_bucket) in zip(slices, leave_one_out(parts), strict=True):
-        buckets = own.buckets and replace(own.buckets, tallies=by_bucket, measure=partial(with_losses, own))
-        yield replace(own, tally=tally, buckets=buckets)
-
-
-def slice_gap(found: Contrast, better: Direction, tests: int) -> SliceGap:
-    judged, beyond = found.test.judged(better, tests), False
-    if found.explained is not None and judged.verdict == "worse":
-        unexplained = Test.from_range(found.test.gap.linear(offset=found.others - found.explained))
-        beyond = unexplained.judged(better, tests).verdict == "worse"
-    return SliceGap(
-        others=found.others, explained=found.explained, beyond_base_rate=beyond, **judged.model_dump()
-    )
-
-
-def against_the_rest(
-    slices: list[Measured], names: Sequence[str], least_p: Callable[[Measured, Measured], float] | None = None
-) -> list[Contrasts]:
-    """Each slice against the others together. `least_p` is a floor for the first metric's p-value."""
-    if len(slices) < 2:
-        return [{} for _ in slices]
-    declared, by_slice = [slices[0].plan.task.declared[name] for name in names], []
-    for own, rest in zip(slices, the_rest(slices), strict=True):
-        contrasts, others = {}, rest.estimates_of(declared)
-        for name in names:
-            ours, theirs = own.estimate(name), others.get(name)
-            floor = least_p(own, rest) if least_p and name == names[0] else 0.0
-            if ours and isinstance(theirs, Estimate) and (gap := contrast(ours, theirs, floor)):
-                contrasts[name] = gap
-        by_slice.append(contrasts)
-    return by_slice
-
-
-def least_gap(metric: Metric, level: float, times: float = 1.0) -> float:
-    """The smallest gap from `level` that matters: with millions of rows, any gap at all is clear.
-
-    It is 0.01 of a score that runs from its baseline to 1, 1% of a mark, and 5% of an error.
-    `times` asks more of a group that was searched for, or whose finding weighs more than a slice's.
-    """
-    if metric.better != "higher":
-        return 0.05 * times * abs(level)
-    return 0.01 * times * (abs(level) if metric.baseline is None else 1)
-
-
-def least_rate_gap(mistakes: float, points: float = 0.1) -> float:
-    """For a share of mistakes: so many points more, or twice as many and at least one point."""
-    return min(points, max(mistakes, 0.01))

@@ -33,18 +33,14 @@ def decisive_metric(group: MeasuredGroup, index: int) -> str:
 def compare_models(group: MeasuredGroup) -> Iterator[Comparison]:
     """Each model's decisive comparison is one family of tests, and all the others together are another."""
     challengers = len(group.models) - 1
-    names = group.models[0].plan.task.compared
-    for index in range(1, len(group.models)):
+    task, reference = group.models[0].plan.task, group.models[0].estimates
+    for index, challenger in enumerate(group.models[1:], 1):
+        names = [name for name in task.compared if name in challenger.estimates]
         for name in names:
-            if name in group.models[index].estimates and name in group.models[0].estimates:
-                paired = group.models[0].plan.task.declared[name].compared or Paired()
+            if name in reference:
+                paired = task.declared[name].compared or Paired()
                 decisive = decisive_metric(group, index) in (name, paired.same_as)
-                yield compare(
-                    group,
-                    index,
-                    name,
-                    challengers * (1 if decisive else len(group.models[index].estimates.keys() & set(names))),
-                )
+                yield compare(group, index, name, challengers if decisive else challengers * len(names))
 
 
 def compare(group: MeasuredGroup, index: int, name: str, tests: int) -> Comparison:
@@ -100,10 +96,10 @@ def _jackknife_test(group: MeasuredGroup, index: int, declared: MetricDeclaratio
 def _by_method(group: MeasuredGroup, index: int, paired: Paired, first: Estimate, second: Estimate) -> Test:
     ours, theirs = group.models[index], group.models[0]
     if paired.loss and (losses := ours.tally[paired_losses]):
-        # A difference of RMSEs is the difference of their squares over their sum.
-        scale = (
-            1 / ((first.value + second.value) or 1) if paired.root else losses.weight if paired.total else 1
-        )
+        scale = losses.weight if paired.total else 1
+        if paired.root:  # a difference of RMSEs is the difference of their squares over their sum
+            both = first.value + second.value
+            scale = 1 / both if both else 1
         unseen = ours.spending.dearest_kind if paired.total and ours.spending else 0
         mean = Mean.of(losses, paired.loss)
         return Test(mean.signed(unseen).linear(scale), mean.p_value() if mean.rows >= 2 else 1.0, "paired_t")
@@ -184,7 +180,7 @@ def class_recall_tests(group: MeasuredGroup, index: int) -> dict[int, Test]:
         our_side // 2, Amounts.of(sums).weight * (our_side & their_side & 1), matrix.classes
     )
     ours, theirs = (
-        m.estimated(lambda own: class_recalls(own.matrix or matrix)) for m in (model, group.models[0])
+        m.estimated(lambda part: class_recalls(part.matrix or matrix)) for m in (model, group.models[0])
     )
     tests = {}
     for label in (label for label in ours if matrix.rows.actual[label] >= SMALLEST_CLASS):

@@ -152,5 +152,7 @@ def matrix_at(ranking: Ranking, threshold: float) -> Matrix:
     cut, sides = int(ranking.scores.searchsorted(threshold)), (ranking.negative, ranking.positive)
     lines = ([getattr(side, name) for side in sides] for name in ("rows", "weight", "squared_weight"))
     return Matrix.binary(
-        np.array([[part.sum() for own in line for part in (own[:cut], own[cut:])] for line in lines])
+        np.array(
+            [[part.sum() for amounts in line for part in (amounts[:cut], amounts[cut:])] for line in lines]
+        )
     )

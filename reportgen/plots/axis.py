@@ -32,7 +32,7 @@ def linear(title: str, values: Iterable[float], write: TickWriter, *, rounded: b
     low, high = min(held), max(held)
     if high - low <= 1e-13 * abs(high):
         margin = abs(high) * 0.05 or 1
-        low, high = low - margin * bool(low), high + margin
+        low, high = low - margin if low else low, high + margin
     steps = round_multiples(low, high, 0.85 * (high / 5 - low / 5))
     slack = 1e-9 * (steps[2] - steps[1])
     if rounded:

@@ -68,7 +68,9 @@ class Canvas:
 
     def dot(self, x: float, y: float, colour: str, radius: float = 3, hollow: bool = False) -> None:
         face, edge = ("#ffffff", colour) if hollow else (colour, "#ffffff")
-        self._add(Circle((x, y), radius - 0.6 * hollow, facecolor=face, edgecolor=edge, linewidth=0.9))
+        self._add(
+            Circle((x, y), radius - 0.6 if hollow else radius, facecolor=face, edgecolor=edge, linewidth=0.9)
+        )
 
     def text(self, x: float, y: float, text: str, colour: str = MUTED, align: Alignment = "left") -> None:
         """One line of text, whose middle is at y."""
@@ -100,6 +102,6 @@ def _compact(svg: str) -> str:
     return re.sub(r"<[^>]+>\s*", _compact_tag, svg)
 
 
-def _compact_tag(found: re.Match[str]) -> str:
-    tag = re.sub(r"(\.\d\d)\d+", r"\1", " ".join(found[0].split())).replace(" L ", "L")
+def _compact_tag(match: re.Match[str]) -> str:
+    tag = re.sub(r"(\.\d\d)\d+", r"\1", " ".join(match[0].split())).replace(" L ", "L")
     return re.sub(r' transform="rotate\(-0 [^"]*"', "", tag).replace("'DejaVu Sans'", FONT_FAMILIES)

@@ -43,7 +43,7 @@ def dots(axis: Axis, marks: Sequence[Dot | None], reference: float | None) -> st
 def ruler(axis: Axis) -> str:
     """The scale above a column of `dots`."""
     widest = max(ems(text) for _, text in axis.ticks) * FONT_SIZE + 4
-    stride = math.ceil(widest * (len(axis.ticks) - 1) / (_WIDTH - 2 * _MARGIN)) or 1
+    stride = max(math.ceil(widest * (len(axis.ticks) - 1) / (_WIDTH - 2 * _MARGIN)), 1)
     shapes = []
     for value, text in axis.ticks[::stride]:
         x, half = _x(axis, value), ems(text) * FONT_SIZE / 2
@@ -61,8 +61,9 @@ def sparkline(dots: Sequence[Dot], days: Sequence[int], releases: Sequence[int] 
     The last is marked, and so is each of another colour than ink. A release is an upright line.
     """
     ends = [end for dot in dots for end in (dot.value, dot.low, dot.high) if end is not None]
-    noise = (dots[-1].high or 0) - (dots[-1].low or 0)
-    span = max(max(ends) - min(ends), 3 * noise)
+    span, last = max(ends) - min(ends), dots[-1]
+    if last.low is not None and last.high is not None:
+        span = max(span, 3 * (last.high - last.low))
     low, first, length = (min(ends) + max(ends) - span) / 2, min(days), max(max(days) - min(days), 1)
 
     def across(day: int) -> float:
@@ -81,7 +82,7 @@ def sparkline(dots: Sequence[Dot], days: Sequence[int], releases: Sequence[int] 
     shapes += [
         f'<circle cx="{x}" cy="{y}" r="{1.6 if dot.colour == INK else 2.4}" fill="{dot.colour}"/>'
         for (x, y), dot in zip(points, dots, strict=True)
-        if dot.colour != INK or dot is dots[-1]
+        if dot.colour != INK or dot is last
     ]
     return _svg(130, 40, shapes)
 

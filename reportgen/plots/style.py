@@ -12,7 +12,6 @@ ALARM = "#b3261e"
 
 # Right answers are blue and mistakes orange; the positives' are dark, so all four differ in greyscale.
 OUTCOMES = {"tp": "#1f5c9c", "fn": "#d1600f", "fp": "#f3b67c", "tn": "#a3c4e6"}
-
 FONT_FAMILIES = "ReportSans, ReportCJK, ReportFallback, sans-serif"
 FONT_SIZE = 9.0
 
@@ -65,10 +64,13 @@ def _luminance(colour: str) -> float:
 
 def ems(text: str) -> float:
     """Roughly how wide a text is set, in font sizes."""
-    return sum(
-        1.0 if unicodedata.east_asian_width(c) in "WF" else 0.66 if c.isupper() or c in "%mw" else 0.48
-        for c in text
-    )
+    return sum(map(_width, text))
+
+
+def _width(character: str) -> float:
+    if unicodedata.east_asian_width(character) in "WF":
+        return 1.0
+    return 0.66 if character.isupper() or character in "%mw" else 0.48
 
 
 def is_right_to_left(text: str) -> bool:

@@ -13,8 +13,6 @@ from reportgen.result import Result
 from reportgen.result.stored import RESULT_FILE, refuse_newer, result_bytes
 
 MISTAKES_FILE = "mistakes.csv"
-
-
 DOCUMENTS = (*(format.file for format in formats().values()), MISTAKES_FILE)
 
 _MANIFEST = ".reportgen"

@@ -43,7 +43,7 @@ def last_coefficient(design: Floats, offset: Floats, negative: Amounts, positive
     negative_unit, positive_unit = (s.squared_weight.sum() / s.weight.sum() for s in (negative, positive))
     assumed = information * ((1 - chance) * positive_unit + chance * negative_unit)
     measured = positive.squared_weight * (1 - chance) ** 2 + negative.squared_weight * chance**2
-    variance = max(float(inverse[-1] @ outer(each) @ inverse[-1]) for each in (assumed, measured))
+    variance = max(float(inverse[-1] @ outer(squares) @ inverse[-1]) for squares in (assumed, measured))
     if not variance > 0:
         return None
     value, error = float(coefficients[-1]), math.sqrt(variance)

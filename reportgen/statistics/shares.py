@@ -54,9 +54,9 @@ def stability_index(ours: Floats, our_rows: float, theirs: Floats, their_rows: f
     value, noise = float((p - q) @ np.log(p / q)), 1 / our_rows + 1 / their_rows
     excess = noise * max(len(p) - 2, 0)
 
-    def variance(own: Floats, other: Floats, rows: float) -> float:
-        slopes = np.log(own / other) - other / own
-        return float(own @ (slopes - own @ slopes) ** 2) / rows
+    def variance(shares: Floats, other: Floats, rows: float) -> float:
+        slopes = np.log(shares / other) - other / shares
+        return float(shares @ (slopes - shares @ slopes) ** 2) / rows
 
     measured = (variance(p, q, our_rows) + variance(q, p, their_rows)) / (4 * value) if value else 0.0
     error = math.sqrt(max(measured, noise))

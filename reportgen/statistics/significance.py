@@ -40,11 +40,11 @@ class Test:
     def strict_range(self, tests: int) -> Interval | None:
         """Corrected for the number of tests (Bonferroni), and holding 0 unless the test agrees."""
         z, value = critical_z(tests), self.gap.value
-        found = self.gap.interval(z)
-        if found is None or self.p_value < 0.05 / tests or found[0] <= 0 <= found[1]:
-            return found
+        interval = self.gap.interval(z)
+        if interval is None or self.p_value < 0.05 / tests or interval[0] <= 0 <= interval[1]:
+            return interval
         across = value - value * z / max(normal_point(self.p_value), z / 10)
-        return min(found[0], across), max(found[1], across)
+        return min(interval[0], across), max(interval[1], across)
 
     def judged(self, better: Direction, tests: int) -> Difference:
         low, high = self.gap.interval() or (None, None)

@@ -76,14 +76,14 @@ def _against(
     if given.alike:
         squares = np.maximum(squares, squares.mean() / 4)
     between = (np.maximum(squares - freedom * noise[:-1].mean(), 0) + _ASSUMED**2) / (freedom + 1)
-    own = groups[:-1] == groups[-1]
-    between = between * (1 + 1 / own.sum())
-    sampled = z**2 * (noise[-1] + noise[:-1][own].mean() / own.sum())
+    peers = groups[:-1] == groups[-1]
+    between = between * (1 + 1 / peers.sum())
+    sampled = z**2 * (noise[-1] + noise[:-1][peers].mean() / peers.sum())
     # With few nights Student's t would excuse anything.
     varied = np.minimum(
         student_point(z, freedom + 1) ** 2 * between, np.maximum(GROSS**2, _GROSS_DEVIATIONS**2 * between)
     )
-    angle = abs(angles[-1] - angles[:-1][own].mean(axis=0))
+    angle = abs(angles[-1] - angles[:-1][peers].mean(axis=0))
     return Departure(
-        given.shares[:-1][own].mean(axis=0), angle, angle > np.maximum(np.sqrt(sampled + varied), least)
+        given.shares[:-1][peers].mean(axis=0), angle, angle > np.maximum(np.sqrt(sampled + varied), least)
     )

@@ -19,7 +19,7 @@ def taken(batch: Batch, rows: Indexes) -> Batch:
         if isinstance(part, tuple):
             return tuple(map(take, part))
         if isinstance(part, Mapping):
-            return {name: take(own) for name, own in part.items()}
+            return {name: take(values) for name, values in part.items()}
         return (
             replace(part, **take(vars(part))) if is_dataclass(part) and not isinstance(part, type) else part
         )

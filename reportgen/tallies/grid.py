@@ -81,5 +81,6 @@ def histogram_edges(extremes: Extremes, is_probability: bool, threshold: float |
     if is_probability and (highest - lowest > 0.5 or not span):
         lowest, highest = 0.0, 1.0
     edges = round_edges(lowest, highest, 200)
-    inside = threshold is not None and edges[0] <= threshold <= edges[-1]
-    return np.union1d(edges, [threshold or 0.0]) if inside else edges
+    if threshold is not None and edges[0] <= threshold <= edges[-1]:
+        return np.union1d(edges, [threshold + 0.0])  # never -0.0
+    return edges

@@ -34,18 +34,18 @@ class Group:
         return scale.keys(own_bins, self.of(outcomes)), scale.size
 
     def rows_where(self, chosen: Mask) -> float:
-        own = self.of(chosen)
+        inside = self.of(chosen)
         return float(
-            np.count_nonzero(own) if self.amounts is None else Amounts.of(self.amounts).rows[own].sum()
+            np.count_nonzero(inside) if self.amounts is None else Amounts.of(self.amounts).rows[inside].sum()
         )
 
     def divided(
         self, codes: Indexes, size: int, shift: int, scales: tuple[Scale | None, ...]
     ) -> Iterator["Group | None"]:
         """A group for each code below `size`, or None where no row has it. `codes` span the batch."""
-        own = self.of(codes)
-        order = own.astype(np.uint16).argsort(kind="stable")  # by radix, in linear time
-        for places in np.split(order, np.bincount(own, minlength=size).cumsum()[:-1]):
+        inside = self.of(codes)
+        order = inside.astype(np.uint16).argsort(kind="stable")  # by radix, in linear time
+        for places in np.split(order, np.bincount(inside, minlength=size).cumsum()[:-1]):
             rows = places if self.rows is None else self.rows[places]
             amounts = None if self.amounts is None else self.amounts.take(places, axis=1)
             yield Group(rows, amounts, scales, shift) if len(rows) else None

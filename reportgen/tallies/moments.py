@@ -31,8 +31,8 @@ class Moments:
         """`values` has a line per name."""
         rows = weight = squared = None
         if amounts is not None:
-            each = Amounts.of(amounts)
-            rows, weight, squared = each.rows, each.weight, each.squared_weight
+            lines = Amounts.of(amounts)
+            rows, weight, squared = lines.rows, lines.weight, lines.squared_weight
         totals = [float(values.shape[1] if line is None else line.sum()) for line in (rows, weight, squared)]
         # Measuring from a value that occurs keeps a constant's deviations at exactly 0.
         deviations = values - values[:, :1]

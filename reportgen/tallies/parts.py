@@ -73,8 +73,8 @@ def priced_bins(model: ModelRows, group: Group) -> Counts | None:
     if model.ranked is None or "price" not in model.batch.columns:
         return None
     price = group.of(model.batch.columns["price"])
-    each = Amounts.of(np.ones((1, len(price))) if group.amounts is None else group.amounts)
-    lines = np.stack([each.rows, each.weight * price, each.squared_weight * price**2])
+    amounts = Amounts.of(np.ones((1, len(price))) if group.amounts is None else group.amounts)
+    lines = np.stack([amounts.rows, amounts.weight * price, amounts.squared_weight * price**2])
     return Counts.of(*group.keys(model.index, *model.ranked), lines)
 
 

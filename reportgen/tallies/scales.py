@@ -103,18 +103,19 @@ def fit_scales(rows: Rows) -> Scales:
     if not columns and "cluster" not in plan.columns:
         return Scales((None,) * len(plan.models))
     budget = EXACT_SCORES // max(columns, 1)
-    found = rows.fold(partial(_sketch, plan, budget))
+    sketched = rows.fold(partial(_sketch, plan, budget))
     whole, seen = [], 0
-    for index, (model, sketches) in enumerate(zip(plan.models, found.ranked, strict=True)):
+    for index, (model, sketches) in enumerate(zip(plan.models, sketched.ranked, strict=True)):
         present = [sketch for sketch in sketches or () if sketch]
         grids = tuple(Grid.fitted(sketch, plan.task.landmarks(model, sketch.extremes)) for sketch in present)
-        whole.append(Scale(grids, _axes(*found.axes[index]) if found.axes else None) if grids else None)
+        axes = _axes(*sketched.axes[index]) if grids and sketched.axes else None
+        whole.append(Scale(grids, axes) if grids else None)
         seen = present[0].seen if present else seen
     slices = sum(len(column.values) for column in plan.slices)
     finest = max((len(grid.edges) for scale in whole if scale for grid in scale.grids), default=0)
     shift = (finest // max(budget // slices, 64)).bit_length() if slices and seen > budget else 0
-    clusters = Clusters.of(found.clusters, found.rows) if found.clusters else None
-    return Scales(tuple(whole), shift, found.truth.mean("truth") if found.truth else 0.0, clusters)
+    clusters = Clusters.of(sketched.clusters, sketched.rows) if sketched.clusters else None
+    return Scales(tuple(whole), shift, sketched.truth.mean("truth") if sketched.truth else 0.0, clusters)
 
 
 def _sketch(plan: Plan, budget: int, batch: Batch) -> _Sketches:
@@ -123,17 +124,17 @@ def _sketch(plan: Plan, budget: int, batch: Batch) -> _Sketches:
     ranked = tuple(
         None if score is None else sketch(plan.task.ranked_values(batch.truth, score)) for score in scores
     )
-    found = _Sketches(ranked)
+    sketched = _Sketches(ranked)
     if "cluster" in plan.columns:
         rows = len(batch.truth) if batch.count is None else float(batch.count.sum())
-        found = replace(found, clusters=sketch_clusters(batch), rows=rows)
+        sketched = replace(sketched, clusters=sketch_clusters(batch), rows=rows)
     if plan.task.has_classes:
-        return found
+        return sketched
     small = partial(Sketch.of, keep_all=0, size=_AXIS_SAMPLE)
     truth = np.asarray(batch.truth, np.float64)
     truths = small(truth)
     axes = tuple((truths, small(score), small(truth - score)) for score in scores if score is not None)
-    return replace(found, axes=axes, truth=Moments.of(("truth",), truth[np.newaxis], row_amounts(batch)))
+    return replace(sketched, axes=axes, truth=Moments.of(("truth",), truth[np.newaxis], row_amounts(batch)))
 
 
 def _axes(truth: Sketch, predicted: Sketch, residual: Sketch) -> Axes:
@@ -158,9 +159,9 @@ Crowded = tuple[tuple[Mask, ...], ...]
 
 def refine_scales(rows: Rows, scales: Scales, crowded: Crowded) -> Scales:
     """Split crowded bins. A sample of distinct values misses a few values that many rows share."""
-    found = rows.fold(partial(_sketch_crowded, rows.plan, scales, crowded))
+    sketched = rows.fold(partial(_sketch_crowded, rows.plan, scales, crowded))
     whole = []
-    for scale, marks, sketches in zip(scales.whole, crowded, found.ranked, strict=True):
+    for scale, marks, sketches in zip(scales.whole, crowded, sketched.ranked, strict=True):
         if scale and sketches:
             parts = zip(scale.grids, marks, sketches, strict=True)
             scale = replace(scale, grids=tuple(g.refined(m, s) if s else g for g, m, s in parts))

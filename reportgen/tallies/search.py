@@ -52,21 +52,21 @@ class Search:
             tail = len(edges) // 200
             low, high = map(float, _coordinates(edges[[tail, -1 - tail]], logarithmic))
             origins[index], scales[index] = low, cells / max(high - low, 1e-290)
-            own = _cells(edges[1:], logarithmic, origins[index], scales[index], cells)
-            starts[index] = first + np.bincount(own + 1, minlength=cells + 1).cumsum()
+            places = _cells(edges[1:], logarithmic, origins[index], scales[index], cells)
+            starts[index] = first + np.bincount(places + 1, minlength=cells + 1).cumsum()
             first += len(edges)
         upper = np.concatenate([part for edges in columns for part in (edges[1:], [np.inf])])
         return cls(upper, logarithmic, origins, scales, cells, starts.ravel())
 
     def bins(self, scores: Floats) -> Indexes:
         """For a line of scores per column. Bins are numbered within their column."""
-        found = np.empty(scores.shape, np.int32)
+        located = np.empty(scores.shape, np.int32)
         step = max(_BLOCK // max(scores.shape[1], 1), 1)
         for column in range(0, len(scores), step):
             for row in range(0, scores.shape[1], _BLOCK):
                 columns, rows = slice(column, column + step), slice(row, row + _BLOCK)
-                found[columns, rows] = self._block(scores[columns, rows], columns)
-        return found
+                located[columns, rows] = self._block(scores[columns, rows], columns)
+        return located
 
     def _block(self, scores: Floats, columns: slice) -> Indexes:
         first_cells = np.arange(len(self.origins))[columns, np.newaxis] * (self.cells + 1)

@@ -55,7 +55,7 @@ class Sketch:
         hashes = scrambled((lines + 0.0).view(np.uint64))  # adding 0.0 turns -0.0 into 0.0
         extremes = map(Extremes, lines.min(axis=1).tolist(), lines.max(axis=1).tolist())
         pairs = zip(hashes, extremes, strict=True)
-        return tuple(cls(own, len(own), ends, keep_all, size) for own, ends in pairs)
+        return tuple(cls(column, len(column), ends, keep_all, size) for column, ends in pairs)
 
     def __add__(self, other: Self) -> Self:
         ceiling, seen = min(self.ceiling, other.ceiling), self.seen + other.seen

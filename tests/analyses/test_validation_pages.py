@@ -110,3 +110,14 @@ def test_awkward_data_still_gets_its_pages(arrays):
     built = sections(reportgen.evaluate(**arrays, protected=group, appendix=["credit", "clinical"]))
     assert set(built) >= SECTIONS - {"about"}
     assert "too little to compare" in built["fairness"].blocks[0].title
+
+
+def test_a_missing_range_is_not_drawn_as_a_range_at_zero(result):
+    def curve(**ends):
+        stored = result.to_dict()
+        for point in stored["models"][0]["decision_curve"]["points"]:
+            benefit = point["net_benefit"]
+            benefit |= {end: benefit[source] if source else None for end, source in ends.items()}
+        return sections(result_from_dict(stored))["clinical"].blocks[1].halves[0].svg
+
+    assert curve(low=None, high=None) == curve(low="value", high="value") != curve()

@@ -30,7 +30,7 @@ def calibration(measured: Measured, ranking: Ranking) -> Calibration:
     ((whole, overall_p),) = tested_bins(measured, starts[:1])
     return Calibration(
         bins=list(bins),
-        ece=ece.describe(measured.estimated_one(lambda own: ece.estimate(own.columns[-1]))),
+        ece=ece.describe(measured.estimated_one(lambda sample: ece.estimate(sample.columns[-1]))),
         mean_predicted=whole.predicted,
         mean_observed=whole.observed,
         p_value=min(1.0, min(*p_values, overall_p) * (len(bins) + 1)),

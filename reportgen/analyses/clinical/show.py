@@ -5,9 +5,15 @@ from dataclasses import replace
 from itertools import groupby
 
 from reportgen.analyses.clinical.record import Benefit, DecisionCurve
-from reportgen.document.blocks import Block, Cell, Figure, Note, Pair, Prose, Table, cells
-from reportgen.document.sections.charts import model_line, pen_of
+from reportgen.document.blocks import Block, Cell, Figure, Note, Pair, Prose, Table
+from reportgen.document.sections.charts import model_line, pen_of, range_or_point
 from reportgen.document.sections.metrics import chosen_metrics
+from reportgen.document.sections.tables import (
+    how_to_read,
+    metric_column,
+    number_column,
+    table_of,
+)
 from reportgen.document.text.subject import Subject
 from reportgen.document.view import Contribution
 from reportgen.plots.axis import linear
@@ -19,8 +25,10 @@ _METRICS = [
     *("calibration_slope", "calibration_intercept", "observed_to_expected"),
     *("positive_likelihood_ratio", "negative_likelihood_ratio", "net_benefit"),
 ]
-
 _TABULATED = (1, 4, 9, 14, 19)
+_TREAT_ALL = Pen(MUTED, (1, 1.2), 1.2)
+_TITLES = {(True, True): "mixed", (True, False): "better", (False, True): "worse", (False, False): "unclear"}
+"""By whether the model is clearly better at some threshold, and clearly worse at some."""
 
 
 def clinical(subject: Subject) -> list[Block]:
@@ -33,14 +41,14 @@ def clinical(subject: Subject) -> list[Block]:
         if model.decision_curve
     ]
     reading = [say.sentences(say("clinical.reading"), subject.weighting), say("clinical.no_f1")]
-    closing = Prose(reading, say("format.how_to_read")) if curves else Prose([say("clinical.no_curve")])
+    closing = how_to_read(subject, *reading) if curves else Prose([say("clinical.no_curve")])
     return [*chosen_metrics(subject, _METRICS), *curves, closing]
 
 
 def _spans(subject: Subject, points: list[Benefit], verdict: str) -> Iterator[str]:
-    for own, run in groupby(points, lambda point: point.verdict):
+    for shared, run in groupby(points, lambda point: point.verdict):
         first, *rest = (_risk(point) for point in run)
-        if own == verdict:
+        if shared == verdict:
             yield subject.say.span(first, rest[-1]) if rest else first
 
 
@@ -51,7 +59,7 @@ def _risk(point: Benefit) -> str:
 def _title(subject: Subject, points: list[Benefit]) -> str:
     say = subject.say
     better, worse = (say.listed(_spans(subject, points, verdict), 3) for verdict in ("better", "worse"))
-    key = "mixed" if better and worse else "better" if better else "worse" if worse else "unclear"
+    key = _TITLES[bool(better), bool(worse)]
     return say(f"clinical.{key}_title", better=better, worse=worse)
 
 
@@ -61,24 +69,18 @@ def _figure(subject: Subject, model: ModelResult, curve: DecisionCurve) -> Figur
     most = subject.result.truth.classes[-1].share
     x = linear(say("clinical.threshold_axis"), [0, thresholds[-1]], say.numbers.percent_ticks)
     y = linear(say.metric("net_benefit"), [-most / 5, most], say.numbers.ticks)
-    values = [benefit.value or 0 for benefit in benefits]
-    ranges = [(benefit.low or 0, benefit.high or 0) for benefit in benefits]
-    own = model_line(subject, model, thresholds, values, ranges)
+    values = [benefit.defined for benefit in benefits]
+    line = model_line(subject, model, thresholds, values, [range_or_point(benefit) for benefit in benefits])
     # Treating all soon falls off the chart, and would be drawn along its floor.
     of_all = [(0.0, most), *((p.threshold, p.treat_all) for p in points if p.treat_all >= y.low)]
     lines = [
         Line([x.low, x.high], [0, 0], BASELINE, say("clinical.treat_none")),
-        Line(
-            [t for t, _ in of_all],
-            [b for _, b in of_all],
-            Pen(MUTED, (1, 1.2), 1.2),
-            say("clinical.treat_all"),
-        ),
-        replace(own, band=True, label=own.label or say("column.model")),
+        Line([t for t, _ in of_all], [b for _, b in of_all], _TREAT_ALL, say("clinical.treat_all")),
+        replace(line, band=True, label=line.label or say("column.model")),
     ]
     colour = pen_of(subject, model).colour
     marks = (
-        [Mark(today.threshold, today.net_benefit.value or 0, say("line.now_labels"), colour)] if today else []
+        [Mark(today.threshold, today.net_benefit.defined, say("line.now_labels"), colour)] if today else []
     )
     note = say.sentences(say("clinical.curve_note"), say("clinical.floor") if min(values) < y.low else "")
     return Figure(subject.of_model(model, _title(subject, points)), note, line_chart(x, y, lines, marks))
@@ -89,19 +91,16 @@ def _table(subject: Subject, curve: DecisionCurve) -> Table:
     chosen = {point.threshold: point for point in (*(curve.points[at] for at in _TABULATED), *today)}
     points = [chosen[threshold] for threshold in sorted(chosen)]
     benefits = [point.net_benefit.model_copy(update={"baseline": point.treat_all}) for point in points]
-    rows = [
-        [
-            Cell(_risk(point), say("line.now_labels"), "strong") if point in today else Cell(_risk(point)),
-            Cell(shown.value, shown.range, "number"),
-            Cell(shown.baseline, style="number"),
-        ]
-        for point, shown in zip(points, say.show_all("net_benefit", benefits, rivals=False), strict=True)
+    risks = [
+        Cell(_risk(p), say("line.now_labels"), "strong") if p in today else Cell(_risk(p)) for p in points
     ]
-    head = [
-        Cell(say("column.threshold")),
-        *cells(say("column.model"), say("clinical.treat_all"), style="number"),
+    of_all = (shown.baseline for shown in say.show_all("net_benefit", benefits, rivals=False))
+    columns = [
+        [Cell(say("column.threshold")), *risks],
+        metric_column(subject, "net_benefit", benefits, say("column.model")),
+        number_column(say("clinical.treat_all"), of_all),
     ]
-    return Table(say("clinical.table_title"), head, rows, say("clinical.table_note"), "inline")
+    return table_of(say("clinical.table_title"), columns, say("clinical.table_note"), "inline")
 
 
 def benefit_notes(subject: Subject, model: ModelResult) -> list[Note]:
@@ -117,9 +116,9 @@ def benefit_notes(subject: Subject, model: ModelResult) -> list[Note]:
         threshold=say.numbers.exact(today.threshold),
         rival=say("clinical.everyone" if today.treat_all > 0 else "clinical.no_one"),
     )
-    weighing = "even" if odds == 1 else "miss" if odds < 1 else "alarm"
+    dearer = "miss" if odds < 1 else "alarm"
     body = say.sentences(
-        say(f"clinical.weighs_{weighing}", ratio=ratio),
+        say("clinical.weighs_even" if odds == 1 else f"clinical.weighs_{dearer}", ratio=ratio),
         say("clinical.check_threshold" if given else "clinical.default_threshold"),
     )
     return [Note("warning" if today.verdict == "worse" else "advice", title, body, "clinical")]

@@ -29,6 +29,13 @@ from reportgen.tallies.rows import Floats, Plan
 _BANDS = 10
 
 
+@metric("ranking", "index", bounds=(-1, 1))
+def gini(ranking: Ranking) -> Estimate | Undefined:
+    """With `--appendix credit`: 2 ROC AUC - 1. Baseline: 0."""
+    auc = roc_auc.estimate(ranking)
+    return auc if isinstance(auc, Undefined) else replace(auc.linear(2, -1), baseline=0.0)
+
+
 def decile_starts(ranking: Ranking) -> Floats:
     """Each band's lowest score, ascending. A score's rows all go to the tenth that holds their middle."""
     if len(ranking.bins) <= _BANDS:  # rating grades
@@ -45,15 +52,15 @@ def score_bands(measured: Measured) -> list[ScoreBand]:
         return []
     starts, overall, bands = decile_starts(ranking), ranking.positive.total / ranking.total, []
     caught = measured.estimated(partial(_caught, starts))
-    for index, (found, p_value) in enumerate(tested_bins(measured, starts)):
-        side = "above" if found.observed > found.predicted else "below"
+    for index, (tested, p_value) in enumerate(tested_bins(measured, starts)):
+        side = "above" if tested.observed > tested.predicted else "below"
         verdict = side if p_value < 0.05 / len(starts) else "no_clear_difference"
-        test = {"expected": found.predicted, "p_value": p_value, "verdict": verdict}
-        rate = {"value": found.observed, "low": found.low, "high": found.high}
+        test = {"expected": tested.predicted, "p_value": p_value, "verdict": verdict}
+        rate = {"value": tested.observed, "low": tested.low, "high": tested.high}
         band = {
             "lowest": starts[index],
-            "rows": found.rows,
-            "share": found.share,
+            "rows": tested.rows,
+            "share": tested.share,
             "observed": rate,
             "lift": {name: number / overall for name, number in rate.items()},
             "caught": recall.describe(caught[index]) if index else Metric(value=1),
@@ -86,12 +93,12 @@ def stability(parts: list[MeasuredSlice], training: MeasuredSlice) -> Iterator[S
         starts = decile_starts(trained.ranking)
         usual = _spread(starts, trained)
         for part in sorted(parts, key=lambda part: part is not training):
-            own = part.measured.models[index]
-            psi = None if part is training else stability_index(*_spread(starts, own), *usual)
+            model = part.measured.models[index]
+            psi = None if part is training else stability_index(*_spread(starts, model), *usual)
             yield Stability(
-                model=own.model.name,
+                model=model.model.name,
                 part=part.value.value,
-                gini=gini.describe(own.estimates_of([gini])[gini.name]),
+                gini=gini.describe(model.estimates_of([gini])[gini.name]),
                 psi=plain_metric(psi, "lower", (0, math.inf)) if psi else None,
             )
 
@@ -99,28 +106,21 @@ def stability(parts: list[MeasuredSlice], training: MeasuredSlice) -> Iterator[S
 def _spread(starts: Floats, measured: Measured) -> tuple[Floats, float]:
     """Each band's share, and the number of equal and independent rows that the shares are worth."""
 
-    def shares(own: Measured) -> dict[int, Estimate]:
-        ranking = own.columns[0]
+    def shares(sample: Measured) -> dict[int, Estimate]:
+        ranking = sample.columns[0]
         return _estimates(
             _by_band(starts, ranking, ranking.weight / ranking.total).clip(0, 1), _rows(ranking)
         )
 
-    found = measured.estimated(shares).values()
-    widening = median(share.widening for share in found if share.value)
-    return np.array([share.value for share in found]), max(_rows(measured.columns[0]) / widening**2, 1)
+    estimates = measured.estimated(shares).values()
+    widening = median(share.widening for share in estimates if share.value)
+    return np.array([share.value for share in estimates]), max(_rows(measured.columns[0]) / widening**2, 1)
 
 
 def _rows(ranking: Ranking) -> float:
     return ranking.total**2 / float(
         ranking.positive.squared_weight.sum() + ranking.negative.squared_weight.sum()
     )
-
-
-@metric("ranking", "index", bounds=(-1, 1))
-def gini(ranking: Ranking) -> Estimate | Undefined:
-    """With `--appendix credit`: 2 ROC AUC - 1. Baseline: 0."""
-    auc = roc_auc.estimate(ranking)
-    return auc if isinstance(auc, Undefined) else replace(auc.linear(2, -1), baseline=0.0)
 
 
 def _applies(plan: Plan, options: Options) -> bool:

@@ -16,8 +16,10 @@ _AS_TYPED = str.maketrans({" ": "", ",": "", "–": "-", "≥": ">="})
 def protected_columns(plan: Plan, options: ReviewOptions) -> dict[str, str | None]:
     """Each column, and its reference group if the user chose one."""
     names = [column.column for column in plan.slices]
-    found: dict[str, str | None] = {names[position(n, names, "the data")]: None for n in options.protected}
-    protected = list(found)
+    references: dict[str, str | None] = {
+        names[position(n, names, "the data")]: None for n in options.protected
+    }
+    protected = list(references)
     for name, value in options.reference_group.items():
         if not (places := matches(name, protected)):
             message = (
@@ -25,8 +27,8 @@ def protected_columns(plan: Plan, options: ReviewOptions) -> dict[str, str | Non
             )
             raise InputError(message, "reference_group", "protected")
         column = protected[places[0]]
-        found[column] = _group(plan.slices[names.index(column)], value)
-    return found
+        references[column] = _group(plan.slices[names.index(column)], value)
+    return references
 
 
 def _group(column: SlicePlan, value: str) -> str:

@@ -1,4 +1,4 @@
-"""What a Result holds about protected groups."""
+"""What a Result holds about protected groups, and their finding."""
 
 from typing import TYPE_CHECKING, Literal
 
@@ -43,8 +43,8 @@ class ProtectedGroup(Record):
     @property
     def differences(self) -> dict[str, GroupGap]:
         """The clear and material gaps, the clearest first."""
-        found = [(name, gap) for name, gap in self.gaps.items() if gap.outcome == "differs"]
-        return dict(sorted(found, key=lambda pair: pair[1].p_value))
+        clear = [(name, gap) for name, gap in self.gaps.items() if gap.outcome == "differs"]
+        return dict(sorted(clear, key=lambda pair: pair[1].p_value))
 
     @property
     def unclear(self) -> bool:

@@ -46,8 +46,8 @@ class _Worst:
 
     def __add__(self, other: "_Worst") -> "_Worst":
         merged = {
-            key: sorted(own + other.rows[key], key=lambda row: -row.shortfall)[: self.most]
-            for key, own in self.rows.items()
+            key: sorted(ours + other.rows[key], key=lambda row: -row.shortfall)[: self.most]
+            for key, ours in self.rows.items()
         }
         return _Worst(self.most, merged)
 
@@ -59,8 +59,11 @@ def mistakes_csv(dataset: Dataset, options: Options) -> bytes:
     dataset.progress("finding the worst mistakes", 0, None)
     worst = dataset.over_chunks(partial(_in_chunk, recipe, listed, options.mistakes), listed)
     ours = ["model", "mistake", "file", "place"]
-    ours += ["predicted"] * plan.task.has_classes + ["probability"] * _by_class(recipe)
-    lines = [[*key, *row.cells] for key, own in (worst.rows.items() if worst else ()) for row in own]
+    if plan.task.has_classes:
+        ours.append("predicted")
+    if _by_class(recipe):
+        ours.append("probability")
+    lines = [[*key, *row.cells] for key, rows in (worst.rows.items() if worst else ()) for row in rows]
     text = io.StringIO()
     # Quoted throughout, or a spreadsheet that splits at ; would find new cells, and formulas, within ours.
     writer = csv.writer(text, quoting=csv.QUOTE_ALL)
@@ -83,7 +86,7 @@ def _listed_columns(dataset: Dataset, features: FeatureColumns, options: Options
         else [name for name in header if named_like_an_id(name)][:_MOST_GUESSED_IDS]
     )
     headers = {table.header for table in tables}
-    ids = [name for name in ids if all(len(matches(name, own)) == 1 for own in headers)]
+    ids = [name for name in ids if all(len(matches(name, names)) == 1 for names in headers)]
     by_class = {name for model in roles.models if model.probabilities for name in model.probabilities.names}
     unsearched = [name for name, why in features.skipped.items() if why in ("id", "free_text", "date")]
     parts = [name for name in roles.names if name not in by_class]
@@ -118,7 +121,7 @@ def _by_class(recipe: Recipe) -> bool:
 def _in_batch(
     recipe: Recipe, origins: Sequence[Origin], columns: Sequence[Column], most: int, batch: Batch
 ) -> _Worst:
-    plan, task, found = recipe.plan, recipe.plan.task, {}
+    plan, task, worst = recipe.plan, recipe.plan.task, {}
     for model, output, source in zip(plan.models, batch.outputs, origins, strict=True):
         with np.errstate(over="ignore", invalid="ignore"):
             shortfalls = task.shortfalls(model, batch, output)
@@ -135,8 +138,8 @@ def _in_batch(
                 cells.append([""] * len(rows) if claims is None else list(map(repr, claims[rows].tolist())))
             cells += [_cells(column.take(places)) for column in columns]
             lines = map(list, zip(*cells, strict=True))
-            found[model.name, kind] = list(map(_Row, shortfalls[rows].tolist(), lines))
-    return _Worst(most, found)
+            worst[model.name, kind] = list(map(_Row, shortfalls[rows].tolist(), lines))
+    return _Worst(most, worst)
 
 
 def _largest(shortfalls: Floats, rows: Indexes, most: int) -> Indexes:

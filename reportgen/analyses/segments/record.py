@@ -85,7 +85,7 @@ class WeakSegment(Evidence):
     rows: int
     metric: str
     value: float
-    others: float
+    others: float | None
     """The model's value on the other rows, or the reference's on these."""
     reference: str | None = None
 

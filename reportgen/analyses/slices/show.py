@@ -12,10 +12,18 @@ from reportgen.analyses.slices.record import (
     UnevenErrors,
     WeakSlice,
 )
-from reportgen.document.blocks import Block, Cell, Figure, Prose, Table, cells, paired
+from reportgen.document.blocks import Block, Cell, Figure, Table, paired
 from reportgen.document.findings import Placeholders, further_values
 from reportgen.document.sections.charts import Dated, dot, metric_axis, pen_of, ruler, strip, timeline
-from reportgen.document.text.headline import metric_cells
+from reportgen.document.sections.tables import (
+    Column,
+    how_to_read,
+    metric_column,
+    number_column,
+    omitted,
+    rows_column,
+    table_of,
+)
 from reportgen.document.text.subject import Subject
 from reportgen.document.view import Contribution
 from reportgen.plots.axis import Axis
@@ -24,25 +32,24 @@ from reportgen.result import ModelResult
 
 _MOST_ROWS, _MOST_PERIODS, _MODELS_PER_TABLE = 24, 8, 3
 
-_RATES = ("recall", "false_positive_rate")
 
 SliceRow = tuple[Slice, ...]
 """One slice, for each model in turn."""
 
-Flags = dict[tuple[str | None, str], SliceEvidence]
+Flags = dict[tuple[str, str], SliceEvidence]
 """By model and slice value."""
 
 
 def slices(subject: Subject) -> list[Block]:
     """The columns in which something was found come first."""
-    say, blocks, groups = subject.say, list[Block](), _alike(subject)
+    say, blocks, groups = subject.say, list[Block](), _models_by_table(subject)
     for column in sorted(subject.result.slice_columns, key=lambda column: not _flags(subject, column)):
         if not (parts := _parts(subject.result.models[0], column)):
             continue
         dated = column.kind in ("day", "week", "month") and any(part.role == "value" for part in parts)
         if dated:
             timelines = [_timeline(subject, models, column) for models in groups]
-            blocks += paired([*timelines, Prose([say("slices.timeline_reading")], say("format.how_to_read"))])
+            blocks += paired([*timelines, how_to_read(subject, say("slices.timeline_reading"))])
         tables = [
             _table(subject, models, column, _MOST_PERIODS if dated else _MOST_ROWS) for models in groups
         ]
@@ -54,7 +61,7 @@ def slices(subject: Subject) -> list[Block]:
     return blocks
 
 
-def _alike(subject: Subject) -> list[list[ModelResult]]:
+def _models_by_table(subject: Subject) -> list[list[ModelResult]]:
     """Page 1's models, in groups that are judged on one metric and fit in one table."""
     names = {model.name for model in subject.leading}
     groups: dict[str, list[ModelResult]] = {}
@@ -75,21 +82,21 @@ def _parts(model: ModelResult, column: SliceColumn) -> list[Slice]:
 def _flags(subject: Subject, column: SliceColumn) -> Flags:
     """A regression outranks a weakness."""
     return {
-        (finding.model, found.slice): found
+        (finding.model, evidence.slice): evidence
         for kind in (WeakSlice, SliceRegression)
-        for finding, found in subject.evidence
-        if isinstance(found, kind) and found.column == column.column
+        for finding, evidence in subject.evidence
+        if isinstance(evidence, kind) and evidence.column == column.column and finding.model is not None
     }
 
 
 def _leading_flags(subject: Subject, flags: Flags) -> tuple[str, set[str], list[str]]:
     """A finding's code, slice values, and the models that have it in every one of them. Page 1's first."""
     places: dict[tuple[str, str], set[str]] = {}
-    for (model, value), found in flags.items():
-        places.setdefault((model or "", found.code), set()).add(value)
-    lead, code = min(places, key=lambda own: (own[0] != subject.focus.name, own[1] != SliceRegression.code))
+    for (model, value), evidence in flags.items():
+        places.setdefault((model, evidence.code), set()).add(value)
+    lead, code = min(places, key=lambda key: (key[0] != subject.focus.name, key[1] != SliceRegression.code))
     values = places[lead, code]
-    return code, values, [model for (model, own), its in places.items() if own == code and its >= values]
+    return code, values, [model for model, other in places if other == code and places[model, code] >= values]
 
 
 def _title(subject: Subject, column: SliceColumn) -> str:
@@ -101,14 +108,10 @@ def _title(subject: Subject, column: SliceColumn) -> str:
         key = f"slices.{code}_title" if subject.several else "slices.weak_title"
         return say(key, column=name, values=weak, models=subject.quoted_list(models, 2))
     for kind, key in ((SkillBetweenSlices, "between"), (UnevenErrors, "uneven")):
-        if any(
-            isinstance(e, kind) and getattr(e, "column", None) == column.column for _, e in subject.evidence
-        ):
+        if any(isinstance(e, kind) and dict(e)["column"] == column.column for _, e in subject.evidence):
             return say(f"slices.{key}_title", column=name)
-    return say(
-        "slices.even_title" if any(part.versus_others for part in parts) else "slices.untested_title",
-        column=name,
-    )
+    tested = any(part.versus_others for part in parts)
+    return say("slices.even_title" if tested else "slices.untested_title", column=name)
 
 
 def _timeline(subject: Subject, models: list[ModelResult], column: SliceColumn) -> Figure:
@@ -129,55 +132,42 @@ def _table(subject: Subject, models: list[ModelResult], column: SliceColumn, mos
     say, name, flags = subject.say, models[0].skill_metric, _flags(subject, column)
     every = list(zip(*(_parts(model, column) for model in models), strict=True))
     shown = _chosen(every, {value for _, value in flags}, name, most)
+    labels = [_label(subject, parts[0], models, flags) for parts in shown]
+    columns = [
+        [Cell(subject.column(column.column)), *labels],
+        rows_column(subject, (p[0].rows for p in shown)),
+    ]
+    beside = [other for other in subject.focus.headline if other != name][: 3 - len(models)]
+    if subject.result.positive:
+        counts = ("–" if part.positives is None else say.numbers.count(part.positives) for part, *_ in shown)
+        columns.append(number_column(say("column.positives"), counts))
+        beside = ["recall", "false_positive_rate"]
+    for metric in dict.fromkeys((*beside, name)):
+        if metric in shown[0][0].metrics:
+            columns.append(_values(subject, metric, shown, models, flags))
     axis, colours = _axis(subject, models[0], shown), [pen_of(subject, model).colour for model in models]
-    beside = (
-        _RATES
-        if subject.result.positive
-        else [other for other in subject.focus.headline if other != name][: 3 - len(models)]
-    )
-    columns = {
-        other: _printed(subject, other, shown) for other in (*beside, name) if other in shown[0][0].metrics
-    }
-    rows = []
-    for at, parts in enumerate(shown):
-        found = {model.name: e for model in models if (e := flags.get((model.name, parts[0].value)))}
-        metrics = {evidence.metric for evidence in found.values()}
-        sizes = [parts[0].rows, *([parts[0].positives or 0] if subject.result.positive else [])]
-        numbers = [
-            replace(own[at], style="number worse") if other in metrics else own[at]
-            for other, own in columns.items()
-        ]
-        dots = [
-            dot(part.metrics[name], colour, part.too_small)
-            for part, colour in zip(parts, colours, strict=True)
-        ]
-        rows.append(
-            [
-                _label(subject, parts[0], found, len(models)),
-                *cells(*map(say.numbers.count, sizes), style="number"),
-                *numbers,
-                strip(subject, axis, dots, models[0].metrics[name].value, numbers[-1].text),
-            ]
-        )
-    titles = [
-        say("column.rows"),
-        *([say("column.positives")] if subject.result.positive else []),
-        *map(say.metric, columns),
-    ]
-    head = [Cell(subject.column(column.column)), *cells(*titles, style="number"), ruler(subject, axis)]
-    return Table("", head, rows, _note(subject, models, len(shown), every), "slices")
+    strips = [ruler(subject, axis)]
+    for parts, skill in zip(shown, columns[-1][1:], strict=True):
+        dots = [dot(p.metrics[name], colour, p.too_small) for p, colour in zip(parts, colours, strict=True)]
+        strips.append(strip(subject, axis, dots, models[0].metrics[name].value, skill.text))
+    return table_of("", [*columns, strips], _note(subject, models, len(shown), every), "slices")
 
 
-def _printed(subject: Subject, name: str, shown: list[SliceRow]) -> list[Cell]:
+def _values(
+    subject: Subject, name: str, shown: list[SliceRow], models: list[ModelResult], flags: Flags
+) -> Column:
     """A lone model's values have their ranges; several models' stand in turn."""
-    values = iter(
-        metric_cells(subject, name, [part.metrics[name] for parts in shown for part in parts], rivals=False)
-    )
-    by_slice = [[next(values) for _ in parts] for parts in shown]
-    return [
-        own[0] if len(own) == 1 else Cell(" / ".join(cell.text for cell in own), style="number")
-        for own in by_slice
-    ]
+    heading, *values = metric_column(subject, name, [p.metrics[name] for parts in shown for p in parts])
+    column, in_turn = [heading], iter(values)
+    for parts in shown:
+        cell = next(in_turn) if len(parts) == 1 else Cell(" / ".join(next(in_turn).text for _ in parts))
+        flagged = any(flag.metric == name for flag in _flags_on(parts[0], models, flags).values())
+        column.append(replace(cell, style="number worse" if flagged else "number"))
+    return column
+
+
+def _flags_on(part: Slice, models: list[ModelResult], flags: Flags) -> dict[str, SliceEvidence]:
+    return {model.name: flag for model in models if (flag := flags.get((model.name, part.value)))}
 
 
 def _chosen(every: list[SliceRow], flagged: set[str], name: str, most: int) -> list[SliceRow]:
@@ -210,13 +200,15 @@ def _axis(subject: Subject, model: ModelResult, shown: list[SliceRow]) -> Axis:
     return metric_axis(subject, name, (part.metrics[name] for parts in judged for part in parts), *values)
 
 
-def _label(subject: Subject, part: Slice, found: dict[str, SliceEvidence], models: int) -> Cell:
+def _label(subject: Subject, part: Slice, models: list[ModelResult], flags: Flags) -> Cell:
     """A mark names its models, unless it is true of all in the table."""
     say, name = subject.say, subject.name(subject.slice_value(part))
-    marks = []
-    for code in sorted({evidence.code for evidence in found.values()}):
-        mark, who = say(f"slices.{code}"), [subject.name(m) for m, e in found.items() if e.code == code]
-        marks.append(mark if len(who) == models else say("format.of_model", model=say.listed(who), text=mark))
+    marks, by_model = [], _flags_on(part, models, flags)
+    for code in sorted({flag.code for flag in by_model.values()}):
+        mark, who = say(f"slices.{code}"), [subject.name(m) for m, e in by_model.items() if e.code == code]
+        if len(who) < len(models):
+            mark = say("format.of_model", model=say.listed(who), text=mark)
+        marks.append(mark)
     if marks:
         return Cell(name, " ".join(marks), "worse")
     return Cell(name, say("slices.too_small"), "quiet") if part.too_small else Cell(name)
@@ -228,49 +220,50 @@ def _note(subject: Subject, models: list[ModelResult], shown: int, every: list[S
     if subject.several:
         overall = say("format.aside", text=overall, aside=subject.name(models[0].name))
         order = say("slices.order", models=" / ".join(subject.name(model.name) for model in models))
-    omitted = say("slices.omitted", shown=shown, n=len(every)) if shown < len(every) else ""
-    if rest := subject.result.rows - sum(parts[0].rows for parts in every):
-        omitted = say.sentences(omitted, say("slices.too_few", rows=subject.rows(rest)))
-    return say.sentences(order, say("slices.note", metric=say.metric_inline(name), overall=overall), omitted)
+    rest = subject.result.rows - sum(parts[0].rows for parts in every)
+    return say.sentences(
+        order,
+        say("slices.note", metric=say.metric_inline(name), overall=overall),
+        omitted(subject, "slices.omitted", shown, len(every)),
+        say("slices.too_few", rows=subject.rows(rest)) if rest else "",
+    )
 
 
 @further_values.register
-def _(found: WeakSlice | SliceRegression, subject: Subject, model: ModelResult) -> Placeholders:
-    rival = found.others if isinstance(found, WeakSlice) else found.reference_value
-    value, other = subject.say.values(found.metric, found.value, rival)
-    variant = {"recall": "recall_", "false_positive_rate": "alarms_"}.get(found.metric, "")
+def _(evidence: WeakSlice | SliceRegression, subject: Subject, model: ModelResult) -> Placeholders:
+    rival = evidence.others if isinstance(evidence, WeakSlice) else evidence.reference_value
+    value, other = subject.say.values(evidence.metric, evidence.value, rival)
+    variant = {"recall": "recall_", "false_positive_rate": "alarms_"}.get(evidence.metric, "")
     return {
-        "variant": "mean_" if isinstance(found, WeakSlice) and found.loses_to_its_mean else variant,
-        "slice": subject.slice_name(found.column, found.slice),
-        "metric": subject.say.metric_inline(found.metric),
-        "rows": subject.rows(found.rows),
+        "variant": "mean_" if isinstance(evidence, WeakSlice) and evidence.loses_to_its_mean else variant,
+        "slice": subject.slice_name(evidence.column, evidence.slice),
+        "metric": subject.say.metric_inline(evidence.metric),
+        "rows": subject.rows(evidence.rows),
         "value": value,
         "other": other,
     }
 
 
 @further_values.register
-def _(found: UnevenErrors, subject: Subject, model: ModelResult) -> Placeholders:
-    value, best = subject.say.values(found.metric, found.value, found.best_value)
+def _(evidence: UnevenErrors, subject: Subject, model: ModelResult) -> Placeholders:
+    value, best = subject.say.values(evidence.metric, evidence.value, evidence.best_value)
+    best_slice = subject.slice(evidence.column, evidence.best_slice)
     return {
-        "variant": "" if found.metric == "recall" else "alarms_",
-        "slice": subject.slice_name(found.column, found.slice),
-        "best_slice": subject.quoted(subject.slice_value(subject.slice(found.column, found.best_slice))),
+        "variant": "" if evidence.metric == "recall" else "alarms_",
+        "slice": subject.slice_name(evidence.column, evidence.slice),
+        "best_slice": subject.quoted(subject.slice_value(best_slice)),
         "value": value,
         "best_value": best,
-        "cause": subject.say(f"finding.uneven_errors.{'explained' if found.explained else 'unexplained'}"),
+        "cause": subject.say(f"finding.uneven_errors.{'explained' if evidence.explained else 'unexplained'}"),
     }
 
 
 @further_values.register
-def _(found: SkillBetweenSlices, subject: Subject, model: ModelResult) -> Placeholders:
-    values = subject.say.values(found.metric, found.pooled, found.within, found.baseline)
+def _(evidence: SkillBetweenSlices, subject: Subject, model: ModelResult) -> Placeholders:
+    name = evidence.metric
+    values = subject.say.values(name, evidence.pooled, evidence.within, evidence.baseline)
     named = dict(zip(("pooled", "within", "baseline"), values, strict=True))
-    return {
-        "column": subject.column(found.column),
-        "metric": subject.say.metric_inline(found.metric),
-        **named,
-    }
+    return {"column": subject.column(evidence.column), "metric": subject.say.metric_inline(name), **named}
 
 
 def _limits(subject: Subject, model: ModelResult) -> Iterator[str]:

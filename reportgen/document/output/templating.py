@@ -14,7 +14,6 @@ from reportgen.document.text.catalog import TEMPLATES
 from reportgen.errors import InputError, cited
 
 CUSTOM_STYLE = "custom.css"
-
 _OUTSIDE_STYLE = re.compile(r"""url\(\s*["']?(?!["']|#|data:)|@import|</style""", re.IGNORECASE)
 
 # A file that a template asks for, unless an expression names it.

@@ -19,5 +19,5 @@ def about_lines(subject: Subject) -> list[tuple[str, str]]:
 def _term(subject: Subject, key: str) -> str:
     """The usual keys are translated."""
     usual = "about." + re.sub(r"[\s_-]+", "_", key.strip().lower())
-    own = one_line(key.replace("_", " "))
-    return subject.say(usual) if subject.say.has(usual) else own[:1].upper() + own[1:]
+    given = one_line(key.replace("_", " "))
+    return subject.say(usual) if subject.say.has(usual) else given[:1].upper() + given[1:]

@@ -45,9 +45,15 @@ def model_line(
     ranges: Sequence[tuple[float, float]] = (),
 ) -> Line:
     """A line in the model's own pen, named if there are several."""
-    return Line(
-        x, y, pen_of(subject, model), subject.short(model.name, 10) if subject.several else "", ranges
-    )
+    label = subject.short(model.name, 10) if subject.several else ""
+    return Line(x, y, pen_of(subject, model), label, ranges)
+
+
+def range_or_point(metric: Metric) -> tuple[float, float]:
+    """For drawing a metric that is defined."""
+    if metric.low is None or metric.high is None:
+        return metric.defined, metric.defined
+    return metric.low, metric.high
 
 
 def dot(metric: Metric | None, colour: str = INK, hollow: bool = False) -> strips.Dot | None:
@@ -81,21 +87,16 @@ def timeline(
     """One metric of each model by date, with its ranges. Events are upright lines, and alarms red dots."""
     lines = []
     for model, dated in runs:
-        known = [(day.toordinal(), m.value, m.low, m.high) for day, m in dated if m.value is not None]
-        ranges = [(v if low is None else low, v if high is None else high) for _, v, low, high in known]
-        line = model_line(subject, model, [k[0] for k in known], [k[1] for k in known], ranges)
+        known = [(day.toordinal(), metric) for day, metric in dated if metric.value is not None]
+        values, ranges = [m.defined for _, m in known], [range_or_point(m) for _, m in known]
+        line = model_line(subject, model, [day for day, _ in known], values, ranges)
         lines.append(replace(line, band=len(known) > _MOST_WHISKERS))
     days = sorted({day for _, dated in runs for day, _ in dated})
     first, last = days[0].toordinal(), days[-1].toordinal()
     form = "month" if last - first > 300 else "day_of_year"
     marked = sorted({days[round(step * (len(days) - 1) / 3)] for step in range(4)})
     margin = max(last - first, 1) * 0.03
-    x = Axis(
-        "",
-        first - margin,
-        last + margin,
-        [(d.toordinal(), subject.say.date(d, form)) for d in marked],
-    )
+    x = Axis("", first - margin, last + margin, [(d.toordinal(), subject.say.date(d, form)) for d in marked])
     y = metric_axis(subject, name, (metric for _, dated in runs for _, metric in dated), usual)
     if usual is not None:
         lines.append(Line([x.low, x.high], [usual, usual], BASELINE, subject.say("line.usual")))

@@ -2,8 +2,15 @@
 
 from bisect import bisect_left, bisect_right
 
-from reportgen.document.blocks import Block, Cell, Figure, Prose, Table, cells, paired, with_range_columns
+from reportgen.document.blocks import Block, Cell, Figure, Table, cells, paired, with_range_columns
 from reportgen.document.sections.charts import diagonal, dot, ruler, share_axis, strip
+from reportgen.document.sections.tables import (
+    how_to_read,
+    metric_column,
+    omitted,
+    rows_column,
+    table_of,
+)
 from reportgen.document.text.headline import metric_cells
 from reportgen.document.text.subject import Subject
 from reportgen.plots.axis import Axis, linear
@@ -25,12 +32,14 @@ def classes(subject: Subject) -> list[Block]:
     tables: list[Block] = [_table(subject, model) for model in models]
     curves: list[Block] = [_curves(subject, model) for model in models if any(c.roc for c in model.per_class)]
     if len(curves) == 1:
-        curves.append(Prose([subject.say("classes.reading")], subject.say("format.how_to_read")))
+        curves.append(how_to_read(subject, subject.say("classes.reading")))
     return paired(curves) + tables
 
 
 def _weakest(model: ModelResult, metric: str) -> list[ClassResult]:
-    return sorted(model.per_class, key=lambda c: c.metrics[metric].value or 0)
+    """The weakest first, without those on which the metric is undefined."""
+    judged = (c for c in model.per_class if c.metrics[metric].value is not None)
+    return sorted(judged, key=lambda c: c.metrics[metric].defined)
 
 
 def _chosen(subject: Subject, model: ModelResult, metric: str, most: int) -> list[ClassResult]:
@@ -39,37 +48,21 @@ def _chosen(subject: Subject, model: ModelResult, metric: str, most: int) -> lis
     return [ranked[label] for label in subject.in_order(list(ranked)[:most])]
 
 
-def _omitted(subject: Subject, model: ModelResult, shown: list[ClassResult]) -> str:
-    return (
-        subject.say("classes.omitted", shown=len(shown), n=len(model.per_class))
-        if len(shown) < len(model.per_class)
-        else ""
-    )
+def _about_class(subject: Subject, model: ModelResult, key: str, weakest: ClassResult, metric: str) -> str:
+    value = subject.say.show(metric, weakest.metrics[metric]).value
+    return subject.of_model(model, subject.say(key, kind=subject.kind(weakest.label), value=value))
 
 
 def _table(subject: Subject, model: ModelResult) -> Table:
     say, shown = subject.say, _chosen(subject, model, "f1", _MOST_ROWS)
-    names = list(shown[0].metrics)
     columns = [
-        metric_cells(subject, name, [c.metrics.get(name) for c in shown], rivals=False) for name in names
+        cells(say("column.class"), *(subject.name(subject.label(c.label)) for c in shown)),
+        rows_column(subject, (c.rows for c in shown)),
+        *(metric_column(subject, name, [c.metrics.get(name) for c in shown]) for name in shown[0].metrics),
     ]
-    rows = [
-        [
-            Cell(subject.name(subject.label(c.label))),
-            Cell(say.numbers.count(c.rows), style="number"),
-            *values,
-        ]
-        for c, *values in zip(shown, *columns, strict=True)
-    ]
-    head = [Cell(say("column.class")), *cells(say("column.rows"), *map(say.metric, names), style="number")]
-    weakest = _weakest(model, "f1")[0]
-    title = say(
-        "classes.lowest_f1",
-        kind=subject.kind(weakest.label),
-        value=say.show("f1", weakest.metrics["f1"]).value,
-    )
-    table = Table(subject.of_model(model, title), head, rows, _omitted(subject, model, shown))
-    return with_range_columns(table, say("column.range"))
+    title = _about_class(subject, model, "classes.lowest_f1", _weakest(model, "f1")[0], "f1")
+    note = omitted(subject, "classes.omitted", len(shown), len(model.per_class))
+    return with_range_columns(table_of(title, columns, note), say("column.range"))
 
 
 def recall_chart(subject: Subject, model: ModelResult) -> Table:
@@ -84,15 +77,15 @@ def recall_chart(subject: Subject, model: ModelResult) -> Table:
         ]
         for c, value in zip(shown, values, strict=True)
     ]
-    ends = [c.metrics["recall"].value or 0 for c in model.per_class]
+    ends = [c.metrics["recall"].defined for c in model.per_class]
     low, high = say.values("recall", min(ends), max(ends))
-    title = (
-        say("classes.found_between", low=low, high=high)
-        if low != high
-        else say("classes.found_alike", share=low)
+    title = say(
+        "classes.found_alike" if low == high else "classes.found_between", low=low, high=high, share=low
     )
     head = [Cell(say("column.class")), Cell(say("column.found"), style="number"), ruler(subject, axis)]
-    note = say.sentences(say("classes.chart_note"), _omitted(subject, model, shown))
+    note = say.sentences(
+        say("classes.chart_note"), omitted(subject, "classes.omitted", len(shown), len(model.per_class))
+    )
     return Table(subject.of_model(model, title), head, rows, note, "picture")
 
 
@@ -107,7 +100,7 @@ def _curves(subject: Subject, model: ModelResult) -> Figure:
     say = subject.say
     ranked = [(c, c.roc) for c in _weakest(model, "roc_auc") if c.roc]
     weakest = ranked[0][0]
-    zoomed = (weakest.metrics["roc_auc"].value or 0) > _ZOOM_ABOVE
+    zoomed = weakest.metrics["roc_auc"].defined > _ZOOM_ABOVE
     x, y = share_axis(subject, "fpr"), share_axis(subject, "tpr")
     if zoomed:
         x, y = (
@@ -119,14 +112,9 @@ def _curves(subject: Subject, model: ModelResult) -> Figure:
         for index, (c, roc) in enumerate(ranked[:_MOST_NAMED_CURVES])
     ]
     svg = line_chart(x, y, lines if zoomed else [*lines, diagonal(subject, "guessing")])
-    title = say(
-        "classes.hardest",
-        kind=subject.kind(weakest.label),
-        value=say.show("roc_auc", weakest.metrics["roc_auc"]).value,
-    )
     note = say.sentences(
         say("classes.curves_note"),
         say("classes.zoomed") if zoomed else "",
         say("classes.grey_curves") if len(ranked) > _MOST_NAMED_CURVES else "",
     )
-    return Figure(subject.of_model(model, title), note, svg)
+    return Figure(_about_class(subject, model, "classes.hardest", weakest, "roc_auc"), note, svg)

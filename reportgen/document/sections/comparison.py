@@ -5,6 +5,9 @@ from dataclasses import replace
 
 from reportgen.document.blocks import Block, Cell, Table, cells, with_range_columns
 from reportgen.document.sections.charts import ruler, strip
+from reportgen.document.sections.tables import (
+    omitted,
+)
 from reportgen.document.text.decision import outcome_sentence
 from reportgen.document.text.subject import MOST_MODELS, Subject
 from reportgen.plots.axis import Axis, linear
@@ -14,9 +17,7 @@ from reportgen.records.decisions import Comparison, Decision
 from reportgen.records.measures import Difference, GapVerdict, Metric
 
 _MOST_IN_OVERVIEW = 7
-
 _COLOURS = {"better": ADVICE, "worse": ALARM, "no_clear_difference": MUTED}
-
 _AS_VERDICT: dict[str, GapVerdict] = {"better": "better", "trade_off": "better", "worse": "worse"}
 
 
@@ -25,17 +26,19 @@ def comparison(subject: Subject) -> list[Block]:
     say, decisions = subject.say, subject.decisions
     overall = [gap for gap in subject.result.comparisons if gap.slice_column is None]
     tables = [
-        _differences(subject, each, [gap for gap in overall if gap.model == each.model])
-        for each in decisions[: MOST_MODELS - 1]
+        _differences(subject, decision, [gap for gap in overall if gap.model == decision.model])
+        for decision in decisions[: MOST_MODELS - 1]
     ]
     if tables:
         tables[-1] = replace(tables[-1], note=say.sentences(say("comparison.note"), subject.weighting))
-    return [*([_models_chart(subject, len(decisions))] if len(decisions) >= MOST_MODELS else []), *tables]
+    return [_models_chart(subject, len(decisions)), *tables] if len(decisions) >= MOST_MODELS else [*tables]
 
 
 def p_value_text(subject: Subject, p: float | None) -> str:
     fixed = subject.say.numbers.fixed
-    return "–" if p is None else f"< {fixed(0.001, 3)}" if p < 0.001 else fixed(p, 3 if p < 0.1 else 2)
+    if p is None:
+        return "–"
+    return f"< {fixed(0.001, 3)}" if p < 0.001 else fixed(p, 3 if p < 0.1 else 2)
 
 
 def _differences(subject: Subject, decision: Decision, gaps: list[Comparison]) -> Table:
@@ -108,7 +111,7 @@ def overview(subject: Subject) -> Table | None:
     say, lead = subject.say, subject.decisions[0]
     gaps = [gap for gap in subject.result.comparisons if gap.decisive]
     sliced = [gap for gap in gaps if gap.slice_column is not None]
-    findings = [found for found in subject.objections(subject.model(lead.model)) if found.of_slice()]
+    findings = [evidence for evidence in subject.objections(subject.model(lead.model)) if evidence.of_slice()]
     if lead.criterion != gaps[0].metric or (findings and dict(findings[0])["metric"] != lead.criterion):
         return None
     if not sliced:
@@ -123,16 +126,16 @@ def overview(subject: Subject) -> Table | None:
         (say("slices.all"), _as_gap(lead)),
         *((_slice_label(subject, gap), gap) for gap in _worst(subject, sliced)),
     ]
-    omitted = say("comparison.worst_only", shown=len(named) - 1, n=len(sliced))
-    return _chart(subject, title, say("column.slice"), named, omitted if len(named) <= len(sliced) else "")
+    aside = omitted(subject, "comparison.worst_only", len(named) - 1, len(sliced))
+    return _chart(subject, title, say("column.slice"), named, aside)
 
 
 def _models_chart(subject: Subject, most: int) -> Table:
     say, lead = subject.say, subject.decisions[0]
-    alike = [each for each in subject.decisions if each.criterion == lead.criterion]
-    better = sum(each.outcome in ("better", "trade_off") for each in alike)
+    alike = [decision for decision in subject.decisions if decision.criterion == lead.criterion]
+    better = sum(decision.outcome in ("better", "trade_off") for decision in alike)
     title = say("comparison.models_better", n=better, of=len(alike), reference=subject.name(lead.reference))
-    named = [(subject.name(each.model), _as_gap(each)) for each in alike[:most]]
+    named = [(subject.name(decision.model), _as_gap(decision)) for decision in alike[:most]]
     return _chart(subject, title, say("column.model"), named)
 
 
@@ -172,30 +175,33 @@ def _metrics_overview(subject: Subject, lead: Decision) -> Table:
 def _worst(subject: Subject, sliced: list[Comparison]) -> list[Comparison]:
     """In their own order. Chosen by the favourable end of the range, or small slices' noise would win."""
     lower = subject.result.models[0].metrics[sliced[0].metric].better == "lower"
-    ranked = sorted(
-        sliced, key=lambda gap: (gap.verdict != "worse", -(gap.low or 0) if lower else gap.high or 0)
-    )
+
+    def at_best(gap: Comparison) -> float:
+        """Without a range, nothing shows a change."""
+        if gap.low is None or gap.high is None:
+            return 0.0
+        return -gap.low if lower else gap.high
+
+    ranked = sorted(sliced, key=lambda gap: (gap.verdict != "worse", at_best(gap)))
     return [gap for gap in sliced if gap in ranked[: _MOST_IN_OVERVIEW - 1]]
 
 
 def _slice_label(subject: Subject, gap: Comparison) -> str:
-    column, columns = gap.slice_column or "", subject.result.slice_columns
-    value = subject.name(subject.slice_value(subject.slice(column, gap.slice_value or "")))
+    assert gap.slice_column is not None and gap.slice_value is not None
+    column, columns = gap.slice_column, subject.result.slice_columns
+    value = subject.name(subject.slice_value(subject.slice(column, gap.slice_value)))
     return value if len(columns) == 1 and not value[:1].isdigit() else f"{subject.column(column)} {value}"
 
 
 def _strip_row(subject: Subject, name: str, gap: Difference, axis: Axis) -> list[Cell]:
     say, lead = subject.say, subject.decisions[0]
-    own = next((d for d in subject.decisions if _as_gap(d) == gap), None)
+    decision = next((d for d in subject.decisions if _as_gap(d) == gap), None)
     difference, span = say.difference(
-        lead.criterion, gap, [own.ours.judged, own.theirs.judged] if own else ()
+        lead.criterion, gap, [decision.ours.judged, decision.theirs.judged] if decision else ()
     )
-    unclear = gap.verdict == "no_clear_difference"
-    mark = (
-        None
-        if gap.difference is None
-        else Dot(gap.difference, gap.low, gap.high, _COLOURS[gap.verdict], unclear)
-    )
+    mark, unclear = None, gap.verdict == "no_clear_difference"
+    if gap.difference is not None:
+        mark = Dot(gap.difference, gap.low, gap.high, _COLOURS[gap.verdict], unclear)
     told = say("format.aside", text=say(f"comparison.{gap.verdict}"), aside=span)
     return [
         Cell(name),

@@ -10,7 +10,6 @@ from reportgen.records.measures import Amount
 from reportgen.result import ModelResult
 
 _MOST_CLASSES = 10
-
 _OTHERS = -1
 
 
@@ -26,7 +25,7 @@ def shading_note(subject: Subject, key: str) -> str:
     return subject.say.sentences(subject.say(key), subject.weighting)
 
 
-def _folded(
+def _with_others(
     subject: Subject, model: ModelResult, matrix: ConfusionMatrix
 ) -> tuple[list[int], list[int], Counter[tuple[int, int]]]:
     """Rows, columns and cells by index into the labels: the most frequent, and the rest as `_OTHERS`."""
@@ -40,23 +39,23 @@ def _folded(
     amounts: Counter[tuple[int, int]] = Counter()
     for actual, predicted, amount in matrix.cells:
         amounts[place.get(actual, _OTHERS), place.get(predicted, _OTHERS)] += amount  # type: ignore[assignment]
-    rows = [i for i in kept if i in true] + [_OTHERS] * (len(true) > len(kept))
-    return rows, kept + [_OTHERS] * (len(order) > len(kept)), amounts
+    rows = [i for i in kept if i in true]
+    if len(true) > len(kept):
+        rows.append(_OTHERS)
+    return rows, [*kept, _OTHERS] if len(order) > len(kept) else kept, amounts
 
 
 def _matrix(subject: Subject, model: ModelResult) -> Table:
     say, matrix = subject.say, model.confusion
     assert isinstance(matrix, ConfusionMatrix)
-    actuals, predicteds, amounts = _folded(subject, model, matrix)
+    actuals, predicteds, amounts = _with_others(subject, model, matrix)
     total = amounts.total()
     f1 = {c.label: say.show("f1", c.metrics["f1"]).value for c in model.per_class}
 
     def name(index: int, width: float) -> str:
-        return (
-            say("confusion.others")
-            if index == _OTHERS
-            else subject.short(subject.label(matrix.labels[index]), width)
-        )
+        if index == _OTHERS:
+            return say("confusion.others")
+        return subject.short(subject.label(matrix.labels[index]), width)
 
     rows = []
     for actual in actuals:
@@ -64,10 +63,9 @@ def _matrix(subject: Subject, model: ModelResult) -> Table:
         row = [Cell(name(actual, 16))]
         for predicted in predicteds:
             amount = amounts[actual, predicted]
+            share = amount / in_row if amount else 0
             # Two rare classes taken for each other also land in the others' corner, so it is neither colour.
-            fill = (
-                "" if actual == predicted == _OTHERS else shade(actual == predicted, amount / (in_row or 1))
-            )
+            fill = "" if actual == predicted == _OTHERS else shade(actual == predicted, share)
             row.append(Cell(say.numbers.count(amount), style="" if amount else "quiet", fill=fill))
         score = "–" if actual == _OTHERS else f1[matrix.labels[actual]]
         rows.append([*row, Cell(subject.share(in_row, total), style="quiet"), Cell(score, style="strong")])
@@ -78,10 +76,9 @@ def _matrix(subject: Subject, model: ModelResult) -> Table:
     told = "macro_f1" if "macro_f1" in model.metrics else model.skill_metric
     shown = say.show(told, model.metrics[told])
     title = subject.of_model(model, say(f"confusion.{told}", value=shown.value, baseline=shown.baseline))
-    folded = say("confusion.folded") if _OTHERS in predicteds else ""
-    return Table(
-        title, head, rows, say.sentences(shading_note(subject, "confusion.matrix_note"), folded), "matrix"
-    )
+    others = say("confusion.folded") if _OTHERS in predicteds else ""
+    note = say.sentences(shading_note(subject, "confusion.matrix_note"), others)
+    return Table(title, head, rows, note, "matrix")
 
 
 def _mistakes(subject: Subject, model: ModelResult, most: int) -> list[tuple[str, str, Amount, str]]:
@@ -98,15 +95,9 @@ def _mistakes(subject: Subject, model: ModelResult, most: int) -> list[tuple[str
 
 
 def _in_words(subject: Subject, model: ModelResult) -> list[Block]:
-    say = subject.say
+    say, kind = subject.say, subject.kind
     told = [
-        say(
-            "confusion.taken_for",
-            actual=subject.kind(actual),
-            predicted=subject.kind(predicted),
-            n=amount,
-            share=share,
-        )
+        say("confusion.taken_for", actual=kind(actual), predicted=kind(predicted), n=amount, share=share)
         for actual, predicted, amount, share in _mistakes(subject, model, 3)
     ]
     return [Prose([say.sentences(*told)])] if told else []

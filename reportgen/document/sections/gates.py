@@ -8,12 +8,11 @@ from reportgen.document.text.subject import Subject
 
 def gates(subject: Subject) -> list[Block]:
     say = subject.say
+    passed, failed = Cell(say("gates.passed"), style="better"), Cell(say("gates.failed"), style="worse")
     rows = [
         [
             Cell(requirement(subject, gate), gate.rule),
-            Cell(say("gates.passed"), style="better")
-            if gate.passed
-            else Cell(say("gates.failed"), style="worse"),
+            passed if gate.passed else failed,
             Cell(gate_outcome(subject, gate, gate.checks)),
         ]
         for gate in sorted(subject.result.gates, key=lambda gate: gate.passed)

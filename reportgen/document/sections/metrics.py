@@ -11,18 +11,13 @@ from reportgen.records.evidence.models import NoSkill
 from reportgen.result import ModelResult
 
 _MODELS_PER_TABLE = 6
-
 _MODELS_BESIDE_MEANINGS = 2
 
 
 def metrics(subject: Subject) -> list[Block]:
     models, names = subject.result.models, subject.metric_names
     starts = range(0, len(models), _MODELS_PER_TABLE)
-    tables = (
-        [_side_by_side(subject, models[start : start + _MODELS_PER_TABLE], names) for start in starts]
-        if subject.several
-        else [_one_model(subject, models[0], names)]
-    )
+    tables = [_table(subject, models[start : start + _MODELS_PER_TABLE], names) for start in starts]
     if subject.result.production:  # page 1 has other numbers under the same names
         share = subject.say.numbers.share(subject.result.truth.classes[-1].share)
         tables[0] = replace(tables[0], title=subject.say("metrics.as_measured", share=share))
@@ -39,10 +34,11 @@ def chosen_metrics(subject: Subject, names: list[str]) -> list[Block]:
     """The same tables for a few metrics, without the footnote."""
     models = [model for model in subject.models if model.metrics.keys() & names][:_MODELS_PER_TABLE]
     names = [name for name in names if any(name in model.metrics for model in models)]
-    table = (
-        _side_by_side(subject, models, names) if subject.several else _one_model(subject, models[0], names)
-    )
-    return [replace(table, note="")]
+    return [replace(_table(subject, models, names), note="")]
+
+
+def _table(subject: Subject, models: list[ModelResult], names: list[str]) -> Table:
+    return _side_by_side(subject, models, names) if subject.several else _one_model(subject, models[0], names)
 
 
 def _name(subject: Subject, models: list[ModelResult], name: str) -> Cell:
@@ -72,11 +68,11 @@ def _side_by_side(subject: Subject, models: list[ModelResult], names: list[str])
     say, explained = subject.say, len(models) <= _MODELS_BESIDE_MEANINGS
     rows = []
     for name in names:
-        found = [model.metrics.get(name) for model in models]
+        values = [model.metrics.get(name) for model in models]
         baseline = shared_baseline(subject, name, models)
         row = [
             _name(subject, models, name),
-            *metric_cells(subject, name, found),
+            *metric_cells(subject, name, values),
             Cell(baseline, style="number quiet"),
         ]
         rows.append(row + (cells(say(f"metric.{name}.meaning"), style="meaning") if explained else []))
@@ -87,7 +83,7 @@ def _side_by_side(subject: Subject, models: list[ModelResult], names: list[str])
         *(cells(say("column.meaning"), style="meaning") if explained else []),
     ]
     table = Table("", head, rows, _footnote(subject, models), "metrics")
-    if len(models) <= _MODELS_BESIDE_MEANINGS:
+    if explained:
         return with_range_columns(table, say("column.range"))
     return replace(table, note=say.sentences(say("metrics.ranges_beside"), table.note))
 

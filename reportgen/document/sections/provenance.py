@@ -1,7 +1,7 @@
 """The last page: the data, and the formulas and methods."""
 
 from reportgen.document.blocks import Block, Facts, Pair, Prose
-from reportgen.document.findings.general import drop_reasons
+from reportgen.document.findings import drop_reasons
 from reportgen.document.text.subject import Subject
 from reportgen.document.text.wording import shorten
 from reportgen.options.declaration import flag
@@ -15,6 +15,7 @@ def data(subject: Subject) -> list[Block]:
         if result.rows_dropped
         else say("data.none")
     )
+    similar = [subject.quoted_list(variants.labels) for variants in source.similar_labels]
     facts = {
         "files": say.listed(files, 10, source.file_count) if files else say("data.no_file"),
         "query": source.query and say("data.query_digest", digest=source.query),
@@ -27,9 +28,7 @@ def data(subject: Subject) -> list[Block]:
         "given": _settings(subject, inferred=False),
         "inferred": _settings(subject, inferred=True),
         "positive": _positive(subject),
-        "labels": say.listed((subject.quoted_list(similar.labels) for similar in source.similar_labels), 6)
-        if source.similar_labels
-        else "",
+        "labels": say.listed(similar, 6) if similar else "",
         "exactness": _exactness(subject),
     }
     return [Facts([(say(f"data.{key}"), text) for key, text in facts.items() if text])]

@@ -16,11 +16,10 @@ def checks(subject: Subject, *, brief: bool) -> dict[str, list[str]]:
     told: dict[str, list[str]] = {"flagged": [], "unclear": [], "skipped": [], "passed": []}
     skipped: dict[str, list[str]] = {}
     for check in result.checks:
-        text = check_name(subject, check.code, "topic" if check.status == "skipped" else check.status)
-        texts = (
-            skipped.setdefault(check.reason or "", []) if check.status == "skipped" else told[check.status]
-        )
-        texts.append(text)
+        if check.status == "skipped":
+            skipped.setdefault(check.reason or "", []).append(check_name(subject, check.code, "topic"))
+        else:
+            told[check.status].append(check_name(subject, check.code, check.status))
     if result.rows and not (result.slice_columns or result.segment_search):
         skipped["no_slices"] = [say("finding.weak_slice.topic")]
     if "no_history" in skipped or not any(check.code == "degraded" for check in result.checks):

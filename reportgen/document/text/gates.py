@@ -43,7 +43,8 @@ def _gate_value(subject: Subject, gate: Gate, check: GateCheck) -> str:
         return say(f"decision.outcome.{outcome}")
     if isinstance(condition, Absence):
         return check_name(subject, condition.code, "passed" if check.passed else "flagged")
-    value = check.value or 0.0
+    if (value := check.value) is None:  # an earlier release stored no reason
+        return say("gate_reason.undefined")
     if say.unit(condition.metric) == "money":
         return say.numbers.money(value, 2)
     if _is_share(subject, condition):

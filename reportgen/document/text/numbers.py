@@ -142,8 +142,10 @@ def _supported(unit: Unit, values: Sequence[float], width: float | None) -> int:
     largest = max(map(abs, values), default=0)
     known = width if width and math.isfinite(width) else None
     if unit == "quantity" or largest >= 1000:
-        usual = 2 - _magnitude(max(largest, (known or 0) / 10))  # a bias may be tiny beside its range
-        return min(max(1 - _magnitude(known), usual - 1), usual + 2) if known else usual
+        if known is None:
+            return 2 - _magnitude(largest)
+        usual = 2 - _magnitude(max(largest, known / 10))  # a bias may be tiny beside its range
+        return min(max(1 - _magnitude(known), usual - 1), usual + 2)
     if unit == "percent":
         if known is None:
             return int(any(not 9.95 <= value <= 99 and round(value, 9) % 1 for value in values))

@@ -64,15 +64,18 @@ class Words:
             column = shorten(result.presentation.column_names.get(column, column), 17)
             self._messages = with_baseline(self._messages, result.baseline, self, column)
         if result and result.costs:
-            largest = max(model.cost or 0 for model in result.in_production.models)
+            largest = max((m.cost for m in result.in_production.models if m.cost is not None), default=0)
             self.numbers = NumberWriter(self._locale, result.costs.currency, money_decimals(largest))
-        for each in (result, result.in_production) if result else ():
-            for name in dict.fromkeys(name for model in each.models for name in model.metrics):
-                metrics = [model.metrics[name] for model in each.models if name in model.metrics]
-                values = [metric.value for metric in metrics if metric.value is not None]
-                self.numbers.settle(
-                    self.unit(name), values, self._decimals(name, metrics, rivals=len(metrics) <= 4)
-                )
+        if result:
+            self._settle(result)
+            self._settle(result.in_production)
+
+    def _settle(self, result: Result) -> None:
+        for name in dict.fromkeys(name for model in result.models for name in model.metrics):
+            metrics = [model.metrics[name] for model in result.models if name in model.metrics]
+            values = [metric.value for metric in metrics if metric.value is not None]
+            decimals = self._decimals(name, metrics, rivals=len(metrics) <= 4)
+            self.numbers.settle(self.unit(name), values, decimals)
 
     def __call__(self, key: str, /, **values: Any) -> str:
         """The message, filled in. Where it has plural forms, the number `n` picks one."""
@@ -92,8 +95,10 @@ class Words:
     def listed(self, items: Iterable[str], most: int = 4, total: int | None = None) -> str:
         """ "a, b and c", or "a, b and 5 more". One more is as quickly named as counted."""
         named = list(items)
-        most += (total or len(named)) == most + 1
-        hidden = (total or len(named)) - len(named[:most])
+        total = total or len(named)
+        if total == most + 1:
+            most = total
+        hidden = total - len(named[:most])
         more = [self("format.more", n=hidden)] if hidden else []
         return format_list([*named[:most], *more], locale=self._locale)
 
@@ -143,9 +148,9 @@ class Words:
         baseline = ""
         if metric.baseline is not None:
             # A baseline is known well, so a small one keeps the digit that it has elsewhere in the report.
-            own = self.numbers.decimals(unit, [metric.baseline], None) if unit == "percent" else decimals
+            usual = self.numbers.decimals(unit, [metric.baseline], None) if unit == "percent" else decimals
             tied = metric.baseline == metric.value
-            baseline = write(unit, metric.baseline, decimals if tied else max(decimals, own))
+            baseline = write(unit, metric.baseline, decimals if tied else max(decimals, usual))
         if metric.value is None:
             reason = self(f"undefined.{metric.undefined}") if metric.undefined else ""
             return Shown(self("format.undefined"), "", baseline, reason)
@@ -172,21 +177,22 @@ class Words:
         if gap.difference is None:
             return self("format.undefined"), ""
         unit, difference = self.unit(name), gap.difference
-        width = None if gap.low is None or gap.high is None else gap.high - gap.low
-        decimals = own = self.numbers.decimals(unit, [difference or width or 0], width)
-        if between:
-            own = self._decimals(name, between, rivals=True)
-            ours, theirs = (round(metric.value or 0, own + 2 * (unit == "percent")) for metric in between)
-            difference = round(ours - theirs, own + 2)
+        size = gap.width if difference == 0 and gap.width else difference
+        decimals = printed = self.numbers.decimals(unit, [size], gap.width)
+        if between and all(metric.value is not None for metric in between):
+            printed = self._decimals(name, between, rivals=True)
+            places = printed + 2 if unit == "percent" else printed
+            ours, theirs = (round(metric.defined, places) for metric in between)
+            difference = round(ours - theirs, printed + 2)
 
         def signed(value: float, digits: int) -> str:
             return ("+" if value > 0 else "") + self.numbers.write(unit, value, digits).removesuffix("%")
 
-        value = signed(difference, own)
+        value = signed(difference, printed)
         if unit == "percent":
             value = self("format.points", value=value)
         if gap.low is None or gap.high is None:
             return value, ""
         # Rounding can put the printed difference just outside a narrow range, which then reaches out to it.
         ends = min(gap.low, difference), max(gap.high, difference)
-        return value, self.span(*(signed(end, max(decimals, own)) for end in ends))
+        return value, self.span(*(signed(end, max(decimals, printed)) for end in ends))

@@ -72,6 +72,18 @@ def negative_predictive_value(matrix: Matrix) -> Estimate | Undefined:
     return matrix.share(lambda m: m.tn, lambda m: m.fn, float(matrix.shares[0]))
 
 
+@metric("matrix", "percent")
+def base_rate(matrix: Matrix) -> Estimate:
+    """The share of rows that are positive."""
+    return matrix.share(lambda m: m.tp + m.fn, lambda m: m.fp + m.tn)
+
+
+@metric("matrix", "percent")
+def selection_rate(matrix: Matrix) -> Estimate:
+    """The share of rows that are flagged."""
+    return matrix.share(lambda m: m.tp + m.fp, lambda m: m.tn + m.fn)
+
+
 @metric("matrix", "index", flattered="by_rare_negatives", compared=Paired(), has_best_threshold=True)
 def f1(matrix: Matrix) -> Estimate | Undefined:
     """2 TP / (2 TP + FP + FN). Baseline: flagging every row, the best that no model can do."""
@@ -187,15 +199,3 @@ def _f1_of_jaccard(jaccard: float) -> float:
 
 def _flagged(matrix: Matrix) -> float:
     return float(matrix.weight.predicted[1] / matrix.weight.predicted.sum())
-
-
-@metric("matrix", "percent")
-def base_rate(matrix: Matrix) -> Estimate:
-    """The share of rows that are positive."""
-    return matrix.share(lambda m: m.tp + m.fn, lambda m: m.fp + m.tn)
-
-
-@metric("matrix", "percent")
-def selection_rate(matrix: Matrix) -> Estimate:
-    """The share of rows that are flagged."""
-    return matrix.share(lambda m: m.tp + m.fp, lambda m: m.tn + m.fn)

@@ -98,11 +98,8 @@ def binned(ranking: Ranking, cuts: Indexes) -> ProbabilityBins:
 def ece(ranking: Ranking) -> Estimate:
     """The mean gap between predicted and observed frequency, over ten equal bins with the last closed."""
     bins = binned(ranking, ranking.scores.searchsorted(ECE_EDGES))
-    shares, gaps, rows = (
-        bins.weight / ranking.total,
-        np.abs(bins.observed - bins.predicted),
-        bins.effective_rows,
-    )
+    shares, rows = bins.weight / ranking.total, bins.effective_rows
+    gaps = np.abs(bins.observed - bins.predicted)
     value = float(shares @ gaps)
     rate = (bins.observed * rows + bins.predicted * 2 + 1) / (rows + 4)
     errors = np.sqrt(rate * (1 - rate) / rows)

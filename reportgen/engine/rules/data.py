@@ -30,11 +30,9 @@ def one_class_only(result: Result) -> Judgement:
     """Every row has the same true class, so nothing shows whether a model tells classes apart."""
     if not result.classes:
         return None
-    return (
-        OneClassOnly(label=rarest_class(result).label, rows=result.rows)
-        if has_one_class(result)
-        else Passed()
-    )
+    if not has_one_class(result):
+        return Passed()
+    return OneClassOnly(label=rarest_class(result).label, rows=result.rows)
 
 
 @data_rule
@@ -63,12 +61,12 @@ def few_examples(result: Result) -> Judgement:
     """A class has under 30 rows or clusters, or there are under 30 in all, so its ranges are wide."""
     counts = {share.label: min(share.rows, share.clusters or share.rows) for share in result.truth.classes}
     small = {label: count for label, count in counts.items() if 0 < count < FEW_EXAMPLES}
-    found = partial(FewExamples, limit=FEW_EXAMPLES, clustered=result.clusters is not None)
+    evidence = partial(FewExamples, limit=FEW_EXAMPLES, clustered=result.clusters is not None)
     if small:
         label = min(small, key=small.__getitem__)
-        return found(label=label, rows=small[label], classes=len(small))
+        return evidence(label=label, rows=small[label], classes=len(small))
     every = result.clusters or result.rows
-    return found(label=None, rows=every, classes=0) if every < FEW_EXAMPLES else Passed()
+    return evidence(label=None, rows=every, classes=0) if every < FEW_EXAMPLES else Passed()
 
 
 @data_rule

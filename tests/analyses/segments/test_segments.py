@@ -10,7 +10,7 @@ import reportgen
 from reportgen.analyses.segments.measure import halves, steps
 from reportgen.analyses.segments.measure.conditions import round_cuts, roundest
 from reportgen.analyses.segments.record import Among, Between, Missing
-from reportgen.analyses.segments.show.findings import conditions_in_words
+from reportgen.analyses.segments.show import conditions_in_words
 from reportgen.document.text.subject import subject_of
 from reportgen.loading import limits
 from reportgen.loading.dataset import Dataset

@@ -48,13 +48,16 @@ def _measure(population: Population, result: Result, options: Options) -> Result
         for index in range(len(judged.whole.models))
     ]
     tests = [[gap_tests(group, reference) for group in others] for _, reference, others in sets]
-    count = sum(len(own) for of_set in tests for own in of_set)
+    count = sum(len(of_group) for of_set in tests for of_group in of_set)
     groupings = [
         Grouping(
             model=reference.measured.model.name,
             columns=list(names),
             reference=reference.described(),
-            others=[against(group, reference, own, count) for group, own in zip(others, of_set, strict=True)],
+            others=[
+                against(group, reference, of_group, count)
+                for group, of_group in zip(others, of_set, strict=True)
+            ],
             rows_left_out=result.rows - sum(group.measured.rows for group in (reference, *others)),
         )
         for (names, reference, others), of_set in zip(sets, tests, strict=True)
@@ -64,8 +67,10 @@ def _measure(population: Population, result: Result, options: Options) -> Result
 
 
 def _of_model(groups: _Groups, index: int) -> tuple[MeasuredProtected, list[MeasuredProtected]]:
-    found = {key: MeasuredProtected(key, part.measured.models[index]) for key, part in groups.parts.items()}
-    return found.pop(groups.reference), list(found.values())
+    measured = {
+        key: MeasuredProtected(key, part.measured.models[index]) for key, part in groups.parts.items()
+    }
+    return measured.pop(groups.reference), list(measured.values())
 
 
 def _rows(part: MeasuredSlice) -> int:
@@ -90,20 +95,20 @@ def _crossings(population: Population, single: Sequence[_Groups]) -> Iterator[_G
     if not pairs:
         return
     cells = [list(product(_kept(first), _kept(second))) for first, second in pairs]
-    tables = tuple(_table(population.plan, pair, own) for pair, own in zip(pairs, cells, strict=True))
+    tables = tuple(_table(population.plan, pair, of_pair) for pair, of_pair in zip(pairs, cells, strict=True))
     # Columns and cells go by their numbers. The last cell takes the rows of the groups that are not kept.
     slices = tuple(
-        SlicePlan(str(at), "category", tuple(SliceValue(str(cell)) for cell in range(len(own) + 1)))
-        for at, own in enumerate(cells)
+        SlicePlan(str(at), "category", tuple(SliceValue(str(cell)) for cell in range(len(of_pair) + 1)))
+        for at, of_pair in enumerate(cells)
     )
     crossed = population.changed(partial(_cross, tables), slices=slices).with_scales(None)
-    for (first, second), own, found in zip(
+    for (first, second), of_pair, measured in zip(
         pairs, cells, by_column(crossed.every_slice).values(), strict=True
     ):
         parts: dict[tuple[str, ...], MeasuredSlice] = {
-            own[cell]: part
-            for part in found
-            if (cell := int(part.value.value)) < len(own) and part.may_be_shown
+            of_pair[cell]: part
+            for part in measured
+            if (cell := int(part.value.value)) < len(of_pair) and part.may_be_shown
         }
         if not parts:
             continue

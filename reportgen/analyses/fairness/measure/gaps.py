@@ -41,23 +41,23 @@ class MeasuredProtected:
     @cached_property
     def declared(self) -> dict[str, MetricDeclaration[Any]]:
         task = self.measured.plan.task
-        own = task.by_group or [task.declared[self.measured.skill_metric]]
-        return {declared.name: declared for declared in own}
+        metrics = task.by_group or [task.declared[self.measured.skill_metric]]
+        return {declared.name: declared for declared in metrics}
 
     @cached_property
     def estimates(self) -> dict[str, Estimate | Undefined]:
         return {} if self.too_small else self.measured.estimates_of(self.declared.values())
 
     def estimate(self, name: str) -> Estimate | None:
-        found = self.estimates.get(name)
-        return found if isinstance(found, Estimate) and math.isfinite(found.value) else None
+        estimate = self.estimates.get(name)
+        return estimate if isinstance(estimate, Estimate) and math.isfinite(estimate.value) else None
 
     def described(self) -> ProtectedGroup:
         return ProtectedGroup(
             values=list(self.values),
             rows=self.measured.rows,
             too_small=self.too_small,
-            metrics={name: self.declared[name].describe(found) for name, found in self.estimates.items()},
+            metrics={name: self.declared[name].describe(value) for name, value in self.estimates.items()},
         )
 
 
@@ -74,10 +74,10 @@ def gap_tests(group: MeasuredProtected, reference: MeasuredProtected) -> dict[st
 
 
 def against(
-    group: MeasuredProtected, reference: MeasuredProtected, own: dict[str, Test], tests: int
+    group: MeasuredProtected, reference: MeasuredProtected, tests: dict[str, Test], count: int
 ) -> ProtectedGroup:
-    """`own` are the group's tests, and `tests` counts the whole report's."""
-    gaps = {name: _gap(name, test, reference, tests) for name, test in own.items()}
+    """`tests` are the group's, and `count` is the number in the whole report."""
+    gaps = {name: _gap(name, test, reference, count) for name, test in tests.items()}
     update: dict[str, Any] = {"gaps": gaps}
     ours, theirs = group.estimate(selection_rate.name), reference.estimate(selection_rate.name)
     if ours and theirs:
@@ -123,7 +123,9 @@ def _size(name: str, gap: float, reference: MeasuredProtected) -> float:
         return abs(gap) / least_rate_gap(rarer, 0.05)
     if declared.better == "zero":
         error = reference.estimate("mae")
-        return abs(gap) / (0.2 * error.value) if error and error.value else math.inf if gap else 0.0
+        if error and error.value:
+            return abs(gap) / (0.2 * error.value)
+        return math.inf if gap else 0.0
     smaller, larger = sorted((abs(level), abs(level + gap)))
     least = least_gap(declared.describe(usual), smaller, _TIMES_A_SLICE)
     if not smaller or level * (level + gap) < 0:

@@ -18,20 +18,20 @@ def disparity(model: ModelResult, result: Result) -> Judgement:
         return None
     if not any(grouping.others for grouping in groupings):
         return Skipped("one_group")
-    found = [each for grouping in groupings for each in _disparities(grouping, groupings)]
+    evidence = [each for grouping in groupings for each in _disparities(grouping, groupings)]
     unseen = any(
         not g.others or g.rows_left_out or any(group.unclear for group in g.others) for g in groupings
     )
-    return found or (TOO_LITTLE if unseen else Passed())
+    return evidence or (TOO_LITTLE if unseen else Passed())
 
 
 def _disparities(grouping: Grouping, every: list[Grouping]) -> list[Disparity]:
     """The clearest first."""
-    found = sorted(
+    clear = sorted(
         ((group, name) for group in grouping.others for name in group.differences),
         key=lambda pair: (pair[0].gaps[pair[1]].p_value, -abs(pair[0].gaps[pair[1]].difference)),
     )
-    new = [pair for pair in found if not _follows_its_columns(*pair, grouping, every)]
+    new = [pair for pair in clear if not _follows_its_columns(*pair, grouping, every)]
     # A reader may put more flags down to more positives, so the same group's mistakes lead where they differ.
     mistakes = [(group, name) for group, name in new if group is new[0][0] and name in _ERROR_RATES]
     lead = next(iter(mistakes or new), None)
@@ -50,7 +50,7 @@ def _disparities(grouping: Grouping, every: list[Grouping]) -> list[Disparity]:
                 "leads": (group, name) == lead,
             }
         )
-        for group, name in found
+        for group, name in clear
     ]
 
 
@@ -58,8 +58,8 @@ def _follows_base_rate(group: ProtectedGroup, name: str, reference: ProtectedGro
     """Right probabilities raise every rate at the threshold where positives are more common."""
     if "base_rate" not in group.metrics or name == "observed_to_expected":
         return None
-    gap = (group.metrics["base_rate"].value or 0) - (reference.metrics["base_rate"].value or 0)
-    level = reference.metrics["base_rate"].value or 0
+    level = reference.metrics["base_rate"].defined
+    gap = group.metrics["base_rate"].defined - level
     return gap * group.gaps[name].difference > 0 and abs(gap) > 0.1 * min(level, 1 - level)
 
 

@@ -25,6 +25,13 @@ from reportgen.tallies.rows import Rows
 _LARGE_SHARE = 0.2
 
 
+@dataclass(frozen=True)
+class Clustered:
+    """The same rows, with a repeating id for their cluster."""
+
+    rows: Rows
+
+
 @model_rule
 def weak_segment(model: ModelResult, result: Result) -> Judgement:
     """A [segment](segments.md) found among the features is clearly worse on rows that did not choose it.
@@ -36,18 +43,18 @@ def weak_segment(model: ModelResult, result: Result) -> Judgement:
         return None
     if not search.features:
         return Skipped("no_usable_features")
-    found = [
+    evidence = [
         WeakSegment(
             conditions=segment.conditions,
             rows=segment.rows,
             metric=segment.metric,
-            value=segment.metrics[segment.metric].value or 0,
-            others=segment.others[segment.metric].value or 0,
+            value=segment.metrics[segment.metric].defined,
+            others=segment.others[segment.metric].value,
             reference=segment.reference,
         )
         for segment in model.segments
     ]
-    return found or (TOO_LITTLE if search.findable.get(model.name, 1) > _LARGE_SHARE else Passed())
+    return evidence or (TOO_LITTLE if search.findable.get(model.name, 1) > _LARGE_SHARE else Passed())
 
 
 def _measure(population: Population, result: Result, options: Options) -> Result:
@@ -61,16 +68,10 @@ def _measure(population: Population, result: Result, options: Options) -> Result
     search = search.model_copy(update={"assumed_clusters": whole is not population})
     search, by_model = find_segments(whole, whole.truth(options), search)
     models = [
-        model.model_copy(update={"segments": own}) for model, own in zip(result.models, by_model, strict=True)
+        model.model_copy(update={"segments": segments})
+        for model, segments in zip(result.models, by_model, strict=True)
     ]
     return result.model_copy(update={"segment_search": search, "models": models})
-
-
-@dataclass(frozen=True)
-class Clustered:
-    """The same rows, with a repeating id for their cluster."""
-
-    rows: Rows
 
 
 ANALYSIS = Analysis(

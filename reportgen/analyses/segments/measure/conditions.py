@@ -33,10 +33,9 @@ def _meets(values: Feature, condition: Condition) -> Mask:
         names = condition.values if isinstance(condition, Among) else [""]
         return np.array([name in names for name in values.names])[values.codes]
     if isinstance(condition, Between):
-        low, high = condition.low, condition.high
-        return (values >= (-math.inf if low is None else low)) & (
-            values < (math.inf if high is None else high)
-        )
+        low = -math.inf if condition.low is None else condition.low
+        high = math.inf if condition.high is None else condition.high
+        return (values >= low) & (values < high)
     if isinstance(condition, Among):
         return np.isin(values, [float(value) for value in condition.values])
     return np.isnan(values)
@@ -54,10 +53,10 @@ class Choices:
     @classmethod
     def of(cls, size: int, forms: Sequence[tuple[Sequence[Sequence[int]], int]]) -> "Choices":
         """Each form is some lists of bins, and the number of lists from which they were picked."""
-        lines = [(own, math.log(among)) for lists, among in forms for own in lists]
+        lines = [(taken, math.log(among)) for lists, among in forms for taken in lists]
         bins = np.zeros((len(lines), size))
-        for line, (own, _) in zip(bins, lines, strict=True):
-            line[list(own)] = 1
+        for line, (taken, _) in zip(bins, lines, strict=True):
+            line[list(taken)] = 1
         return cls(bins, np.array([cost for _, cost in lines]))
 
 
@@ -85,9 +84,9 @@ class Binned(ABC):
     def _condition(self, places: Indexes) -> Condition: ...
 
     def condition(self, bins: Mask) -> Condition:
-        return (
-            Missing(column=self.column, missing=True) if bins[-1] else self._condition(np.flatnonzero(bins))
-        )
+        if bins[-1]:
+            return Missing(column=self.column, missing=True)
+        return self._condition(np.flatnonzero(bins))
 
 
 @dataclass(frozen=True)
@@ -98,15 +97,15 @@ class Ranges(Binned):
 
     def choices(self, standing: Floats) -> Choices:
         last = self.size - 1
-        open_ended = [own for cut in range(1, last) for own in (range(cut), range(cut, last))]
+        open_ended = [side for cut in range(1, last) for side in (range(cut), range(cut, last))]
         bands = [range(*ends) for ends in combinations(range(1, last), 2)]
         return Choices.of(self.size, [(form, len(form)) for form in (open_ended, bands, [[last]])])
 
     def wider(self, bins: Mask) -> list[Mask]:
         if bins[0] or bins[-2:].any():
             return []
-        places, own = np.arange(self.size), np.flatnonzero(bins)
-        return [places <= own[-1], (own[0] <= places) & (places < self.size - 1)]
+        places, taken = np.arange(self.size), np.flatnonzero(bins)
+        return [places <= taken[-1], (taken[0] <= places) & (places < self.size - 1)]
 
     def strata(self, bins: Mask) -> Indexes:
         if bins[-1]:
@@ -162,7 +161,7 @@ def binned(column: str, values: Feature, fewest: int) -> Binned:
     edges, distinct = round_cuts(known), np.unique(known)
     codes = np.where(np.isnan(values), len(edges) + 1, edges.searchsorted(values, "right"))
     bins = edges.searchsorted(distinct, "right").tolist() if len(distinct) < len(_WINDOWS) else []
-    lone = {own: float(distinct[at]) for at, own in enumerate(bins) if bins.count(own) == 1}
+    lone = {place: float(distinct[at]) for at, place in enumerate(bins) if bins.count(place) == 1}
     return Ranges(column, codes, len(edges) + 2, edges, lone)
 
 
@@ -176,8 +175,10 @@ def round_cuts(ascending: Floats) -> Floats:
         if low < high:
             cuts.append(roundest(low, high))
             continue
-        cuts += [roundest(float(ascending[below]), low)] if below >= 0 else []
-        cuts += [roundest(high, float(ascending[above]))] if above < len(ascending) else []
+        if below >= 0:
+            cuts.append(roundest(float(ascending[below]), low))
+        if above < len(ascending):
+            cuts.append(roundest(high, float(ascending[above])))
     ordered = np.unique(cuts)
     return ordered[np.unique(ascending.searchsorted(ordered), return_index=True)[1]]
 

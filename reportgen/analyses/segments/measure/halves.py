@@ -17,7 +17,6 @@ from reportgen.tallies.sketch import Hashes, scrambled
 from reportgen.tallies.sums import Sum
 
 MOST_SEARCHED = 50_000
-
 _OF_EACH_CLASS = 2_000
 
 _CLUSTERS = 1_000
@@ -44,8 +43,8 @@ class Halves:
     def of(cls, whole: Population) -> Self:
         first, clusters = whole.whole.models[0], whole.scales.clusters
         sizes = first.matrix.rows.actual if first.matrix else np.array([first.rows])
-        each = min(_OF_EACH_CLASS, MOST_SEARCHED / len(sizes))
-        searched = np.clip(each / np.maximum(sizes, 1), min(MOST_SEARCHED / first.rows, 0.5), 0.5)
+        per_class = min(_OF_EACH_CLASS, MOST_SEARCHED / len(sizes))
+        searched = np.clip(per_class / np.maximum(sizes, 1), min(MOST_SEARCHED / first.rows, 0.5), 0.5)
         reserved = max(searched[sizes > 0].max(), _CLUSTERS / clusters.count if clusters else 0)
         return cls(min(float(reserved), 0.5), searched)
 
@@ -70,9 +69,11 @@ class Halves:
         rows = np.repeat(np.arange(len(searched)), searched)
         if not len(rows):
             return Batches([], int(reserved.sum()))
-        own = joined([taken(batch, rows)])  # which lets go of the names of other rows' categories
-        weight = self.searched.min() / self._searched_shares(own) * (1 if own.weight is None else own.weight)
-        return Batches([replace(own, count=None, weight=weight, slices=())], int(reserved.sum()))
+        drawn = joined([taken(batch, rows)])  # which lets go of the names of other rows' categories
+        weight = (
+            self.searched.min() / self._searched_shares(drawn) * (1 if drawn.weight is None else drawn.weight)
+        )
+        return Batches([replace(drawn, count=None, weight=weight, slices=())], int(reserved.sum()))
 
     def marked(self, batch: Batch) -> Batch:
         """With the column `reserved`. A counted line that falls on both sides becomes two."""
@@ -81,8 +82,8 @@ class Halves:
             return replace(batch, columns={**batch.columns, "reserved": reserved > 0})
         counts = np.concatenate([reserved, batch.count - reserved], dtype=np.float64)
         side, rows = np.divmod(np.flatnonzero(counts), len(reserved))
-        own = taken(batch, rows)
-        return replace(own, count=counts[counts > 0], columns={**own.columns, "reserved": side == 0})
+        lines = taken(batch, rows)
+        return replace(lines, count=counts[counts > 0], columns={**lines.columns, "reserved": side == 0})
 
 
 def _drawn(keys: Hashes, count: Indexes, chance: Floats) -> Indexes:
@@ -115,7 +116,7 @@ def _keys(batch: Batch) -> Hashes:
 
 def _bits(batch: Batch) -> Iterator[Hashes]:
     """Numbers count only as far as 32 bits hold them, so that saving a file again moves hardly a row."""
-    outputs = [own for output in batch.outputs for own in (output.label, output.score) if own is not None]
+    outputs = [said for output in batch.outputs for said in (output.label, output.score) if said is not None]
     features = [batch.features[name] for name in sorted(batch.features)]
     for column in (batch.truth, batch.weight, *outputs, *features):
         if isinstance(column, Categories):

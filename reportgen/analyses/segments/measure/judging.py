@@ -31,8 +31,8 @@ class Confirmed:
 
 
 @dataclass(frozen=True)
-class Trial:
-    """Of the last model. The first is the reference."""
+class Holdout:
+    """The unsearched rows in and beside a candidate. The last model is judged; the first is the reference."""
 
     inside: MeasuredGroup
     outside: MeasuredGroup
@@ -49,16 +49,16 @@ class Trial:
     def weak_skill(self, explained: Callable[[], Estimate | None]) -> Confirmed | None:
         """It must hold on the task's second opinion too, as for a slice."""
         name, second = self._ours.skill_metric, self._ours.plan.task.second_opinion or ""
-        found, relative = self._contrasts.get(name), self._contrasts.get(second)
-        if self._ours.too_small or found is None or not self._worse(name, found.test, found.others):
+        gap, relative = self._contrasts.get(name), self._contrasts.get(second)
+        if self._ours.too_small or gap is None or not self._worse(name, gap.test, gap.others):
             return None
         if relative and not self._worse(second, relative.test, relative.others, part=0.5):
             return None
-        if (fair := explained()) and (own := self._ours.estimate(name)):
-            beyond = contrast(own, fair)
+        if (fair := explained()) and (ours := self._ours.estimate(name)):
+            beyond = contrast(ours, fair)
             if beyond is None or not self._worse(name, beyond.test, beyond.others):
                 return None
-        return self._confirmed(name, found.test, self.outside.models[-1])
+        return self._confirmed(name, gap.test, self.outside.models[-1])
 
     def many_mistakes(self, explained: Callable[[], float | None]) -> Confirmed | None:
         """More than rows with such scores have elsewhere, and not through the base rate alone."""
@@ -67,16 +67,13 @@ class Trial:
             return None
         at_best = (accuracy.interval(critical_z(self.tests)) or (0, 1))[1]
         tests = {
-            name: each.test
-            for name, each in self._contrasts.items()
-            if slice_gap(each, self._ours.plan.task.declared[name].better, self.tests).beyond_base_rate
+            name: rate.test
+            for name, rate in self._contrasts.items()
+            if slice_gap(rate, self._ours.plan.task.declared[name].better, self.tests).beyond_base_rate
         }
-        mostly_wrong = at_best < min(0.5, accuracy.baseline or 0)
-        if (
-            mostly_wrong
-            and (gap := contrast(accuracy, rest))
-            and self._worse("accuracy", gap.test, rest.value)
-        ):
+        mostly_wrong = accuracy.baseline is not None and at_best < min(0.5, accuracy.baseline)
+        gap = contrast(accuracy, rest) if mostly_wrong else None
+        if gap and self._worse("accuracy", gap.test, rest.value):
             tests = {"accuracy": gap.test}
         if not tests or (usual := explained()) is None:
             return None
@@ -106,10 +103,6 @@ class Trial:
     def _confirmed(self, name: str, test: Test, other: Measured) -> Confirmed:
         declared = self._ours.plan.task.declared[name]
         gap = test.judged(declared.better, self.tests)
-        value, theirs = (declared.describe(each.estimates[name]) for each in (self._ours, other))
-        width = (gap.high or 0) - (gap.low or 0)
-        return Confirmed(
-            name,
-            Confirmation(rows=self._ours.rows, value=value, other=theirs, **gap.model_dump()),
-            4 * abs(test.gap.value) / width if width else 0.0,
-        )
+        value, theirs = (declared.describe(model.estimates[name]) for model in (self._ours, other))
+        confirmation = Confirmation(rows=self._ours.rows, value=value, other=theirs, **gap.model_dump())
+        return Confirmed(name, confirmation, 4 * abs(test.gap.value) / gap.width if gap.width else 0.0)

@@ -20,11 +20,13 @@ def findable_share(model: Measured, truth: Truth, halves: Halves, clusters: Clus
     if skill is None or (interval := skill.interval()) is None:
         return None
     if model.matrix:
+        if skill.baseline is None:  # nothing says how guessing would score
+            return None
         searched = (model.matrix.rows.actual * halves.searched)[model.matrix.present]
         searched *= truth.effective_rows / model.rows
         # Guessing places a row evenly among the other classes' rows, with a variance of 1/12.
         error = 2 * math.sqrt((1 / searched).sum() / 12) / len(searched)
-        gap = skill.value - (skill.baseline or 0)
+        gap = skill.value - skill.baseline
     else:
         error = 1.5 * (interval[1] - interval[0]) / (2 * Z95) / math.sqrt(halves.searched[0])
         gap = abs(skill.value) / 2

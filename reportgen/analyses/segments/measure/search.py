@@ -53,7 +53,7 @@ class Candidate:
             before, after = self.terms[:at], self.terms[at + 1 :]
             if before or after:
                 yield Candidate((*before, *after))
-            yield from (Candidate((*before, (feature, own), *after)) for own in feature.wider(bins))
+            yield from (Candidate((*before, (feature, more), *after)) for more in feature.wider(bins))
 
 
 def candidates(features: Sequence[Binned], signal: Signal, fewest: int) -> Iterator[Candidate]:
@@ -103,19 +103,19 @@ class _Search:
 
     def best(self, features: Sequence[Binned]) -> Candidate | None:
         """By the gain in log likelihood, less what choosing among so many conditions gains by chance."""
-        choices, found = [], []
+        choices, scored = [], []
         for feature in features:
             sums = [np.bincount(feature.codes, line, feature.size) for line in self._lines]
-            own = feature.choices(sums[0] / np.sqrt(np.where(sums[1] > 0, sums[1], 1)))
-            occupied = own.bins @ sums[2] >= self.fewest
-            gains = self._heights(*(own.bins @ line for line in sums)) ** 2 / 2 - own.cost
-            kept = own.cost <= own.cost[:1].max(initial=0)
+            every = feature.choices(sums[0] / np.sqrt(np.where(sums[1] > 0, sums[1], 1)))
+            occupied = every.bins @ sums[2] >= self.fewest
+            gains = self._heights(*(every.bins @ line for line in sums)) ** 2 / 2 - every.cost
+            kept = every.cost <= every.cost[:1].max(initial=0)
             kept[np.argsort(-gains, kind="stable")[:_MOST_INTRICATE]] = True
             kept &= occupied
-            choices.append(Choices(own.bins[kept], own.cost[kept]))
+            choices.append(Choices(every.bins[kept], every.cost[kept]))
             if kept.any():
-                found.append((gains[kept].max(), {len(choices) - 1: gains[kept].argmax()}))
-        order = [next(iter(chosen)) for _, chosen in sorted(found, key=lambda each: -each[0])]
+                scored.append((gains[kept].max(), {len(choices) - 1: gains[kept].argmax()}))
+        order = [next(iter(chosen)) for _, chosen in sorted(scored, key=lambda entry: -entry[0])]
         pairs = {*combinations(order[:_PAIRED_WITH_EACH_OTHER], 2)}
         pairs |= {
             pair for pair in combinations(order[:_MOST_PARTNERS], 2) if pair[0] in order[:_PAIRED_WITH_ALL]
@@ -123,10 +123,10 @@ class _Search:
         for first, second in sorted(pairs):
             gains = self._crossed(features[first], choices[first], features[second], choices[second])
             one, other = np.unravel_index(gains.argmax(), gains.shape)
-            found.append((gains.max() - math.log(len(features)), {first: one, second: other}))
-        if not found:
+            scored.append((gains.max() - math.log(len(features)), {first: one, second: other}))
+        if not scored:
             return None
-        chosen = max(found, key=lambda each: each[0])[1]
+        chosen = max(scored, key=lambda entry: entry[0])[1]
         return Candidate(tuple((features[at], choices[at].bins[chosen[at]] > 0) for at in sorted(chosen)))
 
     def _crossed(self, first: Binned, ours: Choices, second: Binned, theirs: Choices) -> Floats:
@@ -138,7 +138,7 @@ class _Search:
     def simplified(self, candidate: Candidate) -> Candidate:
         """Without what only trims a few rows that are not clearly better than those it keeps."""
         height = self.height(candidate.rows)
-        for wider in sorted(candidate.wider(), key=lambda each: -self.height(each.rows)):
+        for wider in sorted(candidate.wider(), key=lambda other: -self.height(other.rows)):
             nearly_as_high = self.height(wider.rows) ** 2 > 0.6 * height**2
             if nearly_as_high and not self._stands_apart(candidate.rows, wider.rows):
                 return self.simplified(wider)

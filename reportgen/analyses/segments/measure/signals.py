@@ -38,7 +38,7 @@ def weakness_signals(plan: Plan, sample: Batch, index: int) -> Iterator[Signal]:
 
 def loss_signal(plan: Plan, sample: Batch, index: int) -> Signal:
     """Against the reference on the same row."""
-    ours, theirs = (_badness_in_class(plan, sample, own) for own in (index, 0))
+    ours, theirs = (_badness_in_class(plan, sample, at) for at in (index, 0))
     return _by_class(plan, sample, ours - theirs)
 
 
@@ -60,8 +60,8 @@ def _badness_in_class(plan: Plan, sample: Batch, index: int) -> Floats:
     shortfalls = plan.task.shortfalls(plan.models[index], sample, sample.outputs[index])
     classes, weight, badness = _classes(plan, sample), weights(sample), np.empty(len(shortfalls))
     for label in np.unique(classes):
-        own = classes == label
-        badness[own] = _badness(shortfalls[own], weight[own])
+        in_class = classes == label
+        badness[in_class] = _badness(shortfalls[in_class], weight[in_class])
     return badness
 
 

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from reportgen.analyses.segments.measure.conditions import binned, meets
-from reportgen.analyses.segments.measure.examining import Examination, Lead
+from reportgen.analyses.segments.measure.examining import Examination, Hypothesis
 from reportgen.analyses.segments.measure.halves import Batches, Halves
 from reportgen.analyses.segments.measure.judging import FEWEST_ROWS
 from reportgen.analyses.segments.measure.power import findable_share
@@ -35,23 +35,23 @@ def find_segments(
     if min(searched, confirming) < 2 * FEWEST_ROWS:
         return search, [[] for _ in plan.models]
     sample = joined(drawn.parts)
-    leads = _leads(plan, sample)
-    marked = rows.changed(partial(_marked, halves, [lead.candidate.conditions for lead in leads]), slices=())
-    if leads and total * (_bytes_per_row(plan) + len(leads)) <= _KEPT_BYTES:
+    hypotheses = _hypotheses(plan, sample)
+    marked = rows.changed(partial(_marked, halves, [h.candidate.conditions for h in hypotheses]), slices=())
+    if hypotheses and total * (_bytes_per_row(plan) + len(hypotheses)) <= _KEPT_BYTES:
         marked = Population(InMemory(plan, marked.fold(_kept).parts), plan)
-    found = [
-        Examination.of(marked, whole.scales, sample, index, len(leads)).segments(
-            [lead for lead in leads if lead.model == index], truth
+    by_model = [
+        Examination.of(marked, whole.scales, sample, index, len(hypotheses)).segments(
+            [h for h in hypotheses if h.model == index], truth
         )
         for index in range(len(plan.models))
     ]
     shares = {
-        own.model.name: findable_share(own, truth, halves, whole.scales.clusters)
-        for own in whole.whole.models
+        model.model.name: findable_share(model, truth, halves, whole.scales.clusters)
+        for model in whole.whole.models
     }
     findable = {name: share for name, share in shares.items() if share}
     counts = {"searched_rows": searched, "confirming_rows": confirming, "findable": findable}
-    return search.model_copy(update=counts), found
+    return search.model_copy(update=counts), by_model
 
 
 def score_keys(batch: Batch) -> Hashes:
@@ -61,25 +61,26 @@ def score_keys(batch: Batch) -> Hashes:
     return scrambled(((score if score.ndim == 1 else score.max(axis=1)) + 0.0).view(np.uint64))
 
 
-def _leads(plan: Plan, sample: Batch) -> list[Lead]:
+def _hypotheses(plan: Plan, sample: Batch) -> list[Hypothesis]:
     fewest = max(FEWEST_ROWS, round(SMALLEST_SHARE * len(sample.truth)))
     features = [binned(name, values, fewest) for name, values in sample.features.items()]
-    leads: dict[object, Lead] = {}
+    hypotheses: dict[object, Hypothesis] = {}
     for index in range(len(plan.models)):
         signals = [(signal, False) for signal in weakness_signals(plan, sample, index)]
-        signals += [(loss_signal(plan, sample, index), True)] if index else []
+        if index:
+            signals.append((loss_signal(plan, sample, index), True))
         for signal, against_reference in signals:
             for candidate in candidates(features, signal, fewest):
                 key = index, against_reference, candidate.rows.tobytes()
-                leads.setdefault(key, Lead(candidate, index, against_reference, len(leads)))
-    return list(leads.values())
+                hypotheses.setdefault(key, Hypothesis(candidate, index, against_reference, len(hypotheses)))
+    return list(hypotheses.values())
 
 
 def _marked(halves: Halves, segments: Sequence[Sequence[Condition]], batch: Batch) -> Batch:
     """With the columns `reserved` and `segments` in place of the features."""
-    own = halves.marked(batch)
-    inside = np.column_stack([meets(own.features, conditions) for conditions in segments])
-    return replace(own, features={}, slices=(), columns={**own.columns, "segments": inside})
+    marked = halves.marked(batch)
+    inside = np.column_stack([meets(marked.features, conditions) for conditions in segments])
+    return replace(marked, features={}, slices=(), columns={**marked.columns, "segments": inside})
 
 
 def _bytes_per_row(plan: Plan) -> int:

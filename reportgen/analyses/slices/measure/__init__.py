@@ -28,29 +28,28 @@ def describe_slices(parts: list[MeasuredSlice], index: int, imbalance: Imbalance
     """For one model."""
     tests = sum(len(part.measured.models) for part in parts if not part.too_small)
     slices = []
-    for column, own in by_column(parts).items():
-        models = [part.measured.models[index] for part in own]
+    for column, in_column in by_column(parts).items():
+        models = [part.measured.models[index] for part in in_column]
         task = models[0].plan.task
-        for part, model, found in zip(own, models, task.contrasts(models), strict=True):
-            contrasts = {} if part.too_small else dict(found)
+        for part, model, tested in zip(in_column, models, task.contrasts(models), strict=True):
+            contrasts = {} if part.too_small else dict(tested)
             skill = contrasts.pop(model.skill_metric, None)
             better = task.declared[model.skill_metric].better
+            positives = round(model.matrix.rows.actual[1]) if task.has_positive and model.matrix else None
             slices.append(
                 Slice(
                     column=column,
                     value=part.value.value,
                     role=part.value.role,
                     rows=model.rows,
-                    positives=round(model.matrix.rows.actual[1])
-                    if task.has_positive and model.matrix
-                    else None,
+                    positives=positives,
                     too_small=part.too_small,
                     metrics=model.metrics(imbalance),
                     others=skill.others if skill else None,
                     versus_others=skill.test.judged(better, tests) if skill else None,
                     gaps={
-                        name: slice_gap(each, task.declared[name].better, tests * len(contrasts))
-                        for name, each in contrasts.items()
+                        name: slice_gap(contrast, task.declared[name].better, tests * len(contrasts))
+                        for name, contrast in contrasts.items()
                     },
                 )
             )
@@ -59,13 +58,13 @@ def describe_slices(parts: list[MeasuredSlice], index: int, imbalance: Imbalance
 
 def skill_within(parts: list[MeasuredSlice], index: int) -> dict[str, Metric]:
     """By column, for one model."""
-    found = {}
-    for column, own in by_column(parts).items():
-        models = [part.measured.models[index] for part in own]
+    skills = {}
+    for column, in_column in by_column(parts).items():
+        models = [part.measured.models[index] for part in in_column]
         task = models[0].plan.task
-        if len(own) > 1 and (within := task.skill_within(models)):
-            found[column] = task.declared[task.skill_score(models[0].skill_metric)].describe(within)
-    return found
+        if len(in_column) > 1 and (within := task.skill_within(models)):
+            skills[column] = task.declared[task.skill_score(models[0].skill_metric)].describe(within)
+    return skills
 
 
 def _measure(population: Population, result: Result, options: Options) -> Result:
@@ -79,9 +78,8 @@ def _measure(population: Population, result: Result, options: Options) -> Result
         )
         for index, model in enumerate(result.models)
     ]
-    return result.model_copy(
-        update={"models": models, "comparisons": [*result.comparisons, *compare_in_slices(parts)]}
-    )
+    comparisons = [*result.comparisons, *compare_in_slices(parts)]
+    return result.model_copy(update={"models": models, "comparisons": comparisons})
 
 
 ANALYSIS = Analysis(measure=_measure, rules=rules.RULES)

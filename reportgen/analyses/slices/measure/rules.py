@@ -15,7 +15,6 @@ from reportgen.result import ModelResult, Result
 from reportgen.tallies.rows import SMALLEST_SLICE
 
 _RANGE = {"difference", "low", "high", "p_value"}
-
 _RATES = ("recall", "false_positive_rate")
 
 
@@ -32,17 +31,20 @@ def _may_hide_much(metric: Metric, gap: Difference | None, level: float | None) 
     """Whether the range leaves room for half as much error again, or for 0.2 less of a score."""
     if gap is None or gap.low is None or gap.high is None or level is None:
         return True
-    return (
-        gap.high > least_gap(metric, level, 10)
-        if metric.better == "lower"
-        else gap.low < -least_gap(metric, level, 20)
-    )
+    if metric.better == "lower":
+        return gap.high > least_gap(metric, level, 10)
+    return gap.low < -least_gap(metric, level, 20)
 
 
-def _unless_unseen(found: Sequence[Evidence], doubtful: list[Slice], result: Result) -> Judgement:
+def _largest_first(gap: Difference | SliceRegression | None) -> float:
+    """A sort key. What could not be tested comes last."""
+    return 0.0 if gap is None or gap.difference is None else -abs(gap.difference)
+
+
+def _unless_unseen(evidence: Sequence[Evidence], doubtful: list[Slice], result: Result) -> Judgement:
     """A few stray rows do not make a whole check worthless."""
     unseen = any(part.rows >= min(SMALLEST_SLICE, 0.02 * result.rows) for part in doubtful)
-    return list(found) or (TOO_LITTLE if unseen else Passed())
+    return list(evidence) or (TOO_LITTLE if unseen else Passed())
 
 
 @model_rule
@@ -57,24 +59,20 @@ def weak_slice(model: ModelResult, result: Result) -> Judgement:
         return None
     if not any(part.versus_others for part in model.slices):
         return Skipped("slices_too_small")
-    name, found, doubtful = model.skill_metric, [], []
+    name, evidence, doubtful = model.skill_metric, [], []
     second = tasks()[result.task].second_opinion or ""
-    for part in sorted(
-        model.slices, key=lambda part: -abs(part.versus_others.difference or 0) if part.versus_others else 0
-    ):
+    for part in sorted(model.slices, key=lambda p: _largest_first(p.versus_others)):
         skill, relative = part.metrics[name], part.gaps.get(second)
         weak = _weak_skill(part, name, second) or _weak_rate(part, model) or _loses_to_its_mean(part, model)
-        may_be_chance = (
-            model.beats_baseline and skill.better == "higher" and (skill.low or 0) <= (skill.baseline or 0)
-        )
+        may_be_chance = model.beats_baseline and skill.better == "higher" and not skill.clearly_above_baseline
         large_by_size = (
             relative is not None and relative.high is not None and relative.high < 0.25 * relative.others
         )
         if weak:
-            found.append(weak)
+            evidence.append(weak)
         elif may_be_chance or (_may_hide_much(skill, part.versus_others, part.others) and not large_by_size):
             doubtful.append(part)
-    return _unless_unseen(found, doubtful, result)
+    return _unless_unseen(evidence, doubtful, result)
 
 
 def _weak(part: Slice, name: str, others: float, gap: Difference) -> WeakSlice:
@@ -86,21 +84,24 @@ def _weak(part: Slice, name: str, others: float, gap: Difference) -> WeakSlice:
 
 def _weak_skill(part: Slice, name: str, second: str) -> WeakSlice | None:
     gap, relative = part.versus_others, part.gaps.get(second)
-    if gap is None or gap.verdict != "worse" or not _matters(part.metrics[name], gap.difference, part.others):
+    if gap is None or part.others is None:
+        return None
+    if gap.verdict != "worse" or not _matters(part.metrics[name], gap.difference, part.others):
         return None
     if relative and not (
         relative.verdict == "worse" and _matters(part.metrics[second], relative.difference, relative.others)
     ):
         return None
-    return _weak(part, name, part.others or 0, gap)
+    return _weak(part, name, part.others, gap)
 
 
 def _weak_rate(part: Slice, model: ModelResult) -> WeakSlice | None:
     """A slice that holds most of the rows is the norm, whatever a small one does."""
     for name, gap in part.gaps.items():
-        value, overall = part.metrics[name].value or 0, model.metrics[name].value or 0
-        material = gap.beyond_base_rate and _rate_matters(name, value, gap.explained or 0)
-        if material and _rate_matters(name, value, overall, part=0.5):
+        if not gap.beyond_base_rate or gap.explained is None:
+            continue
+        value, overall = part.metrics[name].defined, model.metrics[name].defined
+        if _rate_matters(name, value, gap.explained) and _rate_matters(name, value, overall, part=0.5):
             return _weak(part, name, gap.others, gap)
     return None
 
@@ -112,18 +113,16 @@ def _loses_to_its_mean(part: Slice, model: ModelResult) -> WeakSlice | None:
 
     def loses(other: Slice) -> bool:
         skill = other.metrics[name]
-        return (skill.value or 0) < limit and not may_be(0, skill, len(tested))
+        return skill.value is not None and skill.value < limit and not may_be(0, skill, len(tested))
 
     if part not in tested or not loses(part):
         return None
     column = [other for other in tested if other.column == part.column]
-    if 2 * sum(map(loses, column)) > len(column):
-        return None
     rmse = part.metrics["rmse"]
-    found = _weak(
-        part, "rmse", rmse.baseline or 0, Difference(difference=(rmse.value or 0) - (rmse.baseline or 0))
-    )
-    return found.model_copy(update={"loses_to_its_mean": True})
+    if 2 * sum(map(loses, column)) > len(column) or rmse.value is None or rmse.baseline is None:
+        return None
+    weak = _weak(part, "rmse", rmse.baseline, Difference(difference=rmse.value - rmse.baseline))
+    return weak.model_copy(update={"loses_to_its_mean": True})
 
 
 @model_rule
@@ -143,25 +142,25 @@ def slice_regression(model: ModelResult, result: Result) -> Judgement:
     }
     if not tested:
         return Skipped("slices_too_small")
-    found, doubtful = {}, []
+    losses, doubtful = {}, []
     for ours, theirs in zip(model.slices, reference.slices, strict=True):
         gap = tested.get((ours.column, ours.value))
         name = gap.metric if gap else model.skill_metric
         metric, before = ours.metrics[name], theirs.metrics.get(name, ours.metrics[name]).value
         if gap and gap.verdict == "worse" and _matters(metric, gap.difference, before):
             place = {"column": ours.column, "slice": ours.value, "rows": ours.rows, "metric": name}
-            found[ours.column, ours.value] = (
+            losses[ours.column, ours.value] = (
                 place | gap.model_dump(include=_RANGE) | {"value": metric.value, "reference_value": before}
             )
         elif _may_hide_much(metric, gap, before):
             doubtful.append(ours)
     for loss in decision.rate_losses:
         if _rate_matters(loss.metric, loss.value, loss.reference_value):
-            found.setdefault((loss.column, loss.slice), loss.model_dump())
+            losses.setdefault((loss.column, loss.slice), loss.model_dump())
     evidence = [
-        SliceRegression.model_validate(each | {"reference": reference.name}) for each in found.values()
+        SliceRegression.model_validate(loss | {"reference": reference.name}) for loss in losses.values()
     ]
-    return _unless_unseen(sorted(evidence, key=lambda each: -abs(each.difference or 0)), doubtful, result)
+    return _unless_unseen(sorted(evidence, key=_largest_first), doubtful, result)
 
 
 @model_rule
@@ -174,36 +173,37 @@ def uneven_errors(model: ModelResult, result: Result) -> Judgement:
         return None
     if not any(part.gaps for part in model.slices):
         return Skipped("slices_too_small")
-    found = []
+    evidence = []
     for column in result.slice_columns:
         parts = [part for part in model.slices if part.column == column.column]
-        uneven = (each for name in _RATES if (each := _uneven([p for p in parts if name in p.gaps], name)))
-        found += sorted(uneven, key=lambda each: (each.explained, -abs(each.value - each.best_value)))[:1]
+        uneven = filter(None, (_uneven([p for p in parts if name in p.gaps], name) for name in _RATES))
+        evidence += sorted(uneven, key=lambda gap: (gap.explained, -abs(gap.value - gap.best_value)))[:1]
     doubtful = [
         part
         for part in model.slices
-        if not part.gaps or any((gap.high or 1) - (gap.low or 0) > 0.5 for gap in part.gaps.values())
+        if not part.gaps or any(gap.width is None or gap.width > 0.5 for gap in part.gaps.values())
     ]
-    return _unless_unseen(found, doubtful, result)
+    return _unless_unseen(evidence, doubtful, result)
 
 
 def _uneven(parts: list[Slice], name: str) -> UnevenErrors | None:
     """Between the worst and the best slices that stand out. On a side where none does, the largest."""
 
     def mistakes(part: Slice) -> float:
-        return (part.metrics[name].value or 0) * (-1 if name == "recall" else 1)
+        return part.metrics[name].defined * (-1 if name == "recall" else 1)
 
     worse, better = ([p for p in parts if p.gaps[name].verdict == side] for side in ("worse", "better"))
     if not worse + better:
         return None
     rest = sorted((p for p in parts if p not in worse + better), key=lambda part: -part.rows)[:1]
     worst, best = max(worse or rest or better, key=mistakes), min(better or rest or worse, key=mistakes)
-    value, best_value = worst.metrics[name].value or 0, best.metrics[name].value or 0
+    value, best_value = worst.metrics[name].defined, best.metrics[name].defined
     if not _rate_matters(name, value, best_value):
         return None
-    odds = [(p.positives or 0) / p.rows for p in (worst, best)]
-    follows_base_rates = (odds[0] < odds[1]) == (name == "recall") and abs(odds[0] - odds[1]) > 0.1 * min(
-        odds
+    assert worst.positives is not None and best.positives is not None  # only a binary task has these rates
+    ours, theirs = worst.positives / worst.rows, best.positives / best.rows
+    follows_base_rates = (ours < theirs) == (name == "recall") and abs(ours - theirs) > 0.1 * min(
+        ours, theirs
     )
     return UnevenErrors(
         column=worst.column,
@@ -222,11 +222,11 @@ def skill_between_slices(model: ModelResult, result: Result) -> Judgement:
     if not model.skill_within:
         return None
     name = tasks()[result.task].skill_score(model.skill_metric)
-    pooled, chance = model.metrics[name].value or 0, model.metrics[name].baseline or 0
-    if not model.beats_baseline:
+    pooled, chance = model.metrics[name].value, model.metrics[name].baseline
+    if not model.beats_baseline or pooled is None or chance is None:
         return Skipped("no_skill")
     half = (pooled + chance) / 2
-    found = [
+    evidence = [
         SkillBetweenSlices(column=column, metric=name, pooled=pooled, within=within.value, baseline=chance)
         for column, within in model.skill_within.items()
         if within.value is not None
@@ -234,7 +234,7 @@ def skill_between_slices(model: ModelResult, result: Result) -> Judgement:
         and not may_be(half, within, len(model.skill_within))
     ]
     unseen = any(within.low is None or within.low <= chance for within in model.skill_within.values())
-    return found or (TOO_LITTLE if unseen else Passed())
+    return evidence or (TOO_LITTLE if unseen else Passed())
 
 
 RULES = (slice_regression, weak_slice, skill_between_slices, uneven_errors)

@@ -1,4 +1,4 @@
-"""What is tallied and measured, and what leads the report."""
+"""The graded task: what is tallied and measured, and what leads the report."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,7 +16,7 @@ from reportgen.tallies.parts import loss_moments, ranked_bins
 from reportgen.tallies.rows import Batch, Floats, Indexes, Mask, ModelPlan, Output
 from reportgen.tallies.scales import Scales
 from reportgen.tasks.graded.measure.marks import describe_grades
-from reportgen.tasks.graded.measure.metrics import duels, marks_of, mean_grade
+from reportgen.tasks.graded.measure.metrics import marks_of, mean_grade, paired_marks
 from reportgen.tasks.graded.record import MarkKind
 
 
@@ -25,7 +25,7 @@ class Graded(Task):
     name = "graded"
     reads = "marks"
     implied_by = ("grade",)
-    parts = (ranked_bins, loss_moments, duels)
+    parts = (ranked_bins, loss_moments, paired_marks)
     metrics = (mean_grade,)
     skill_metrics = ("mean_grade",)
     example_gate = "mean_grade>=0.8"

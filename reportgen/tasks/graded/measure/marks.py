@@ -19,10 +19,8 @@ _MOST_BANDS = 11
 
 
 def describe_grades(group: MeasuredGroup, kind: MarkKind, better: Direction) -> Grades:
-    bands = (
-        _bands([each.columns[0] for each in group.models]) if kind == "number" else [(0.0, 0.0), (1.0, 1.0)]
-    )
-    distributions = {each.model.name: _distribution(each, bands, better) for each in group.models}
+    bands = _bands([m.columns[0] for m in group.models]) if kind == "number" else [(0.0, 0.0), (1.0, 1.0)]
+    distributions = {m.model.name: _distribution(m, bands, better) for m in group.models}
     return Grades(kind=kind, bands=bands, distributions=distributions, matchups=[*_matchups(group, better)])
 
 
@@ -44,8 +42,8 @@ def _quantile(ranking: Ranking, share: float) -> float:
 
 def _as_rows(weights: Iterable[float], measured: Measured) -> list[Amount]:
     """Weights are scaled to add up to the rows, since they are told as so many of the questions."""
-    each = measured.rows / measured.columns[0].total
-    return [amount(weight * each, measured.plan.weighted) for weight in weights]
+    scale = measured.rows / measured.columns[0].total
+    return [amount(weight * scale, measured.plan.weighted) for weight in weights]
 
 
 def _distribution(measured: Measured, bands: list[tuple[float, float]], better: Direction) -> Distribution:
@@ -67,8 +65,8 @@ def _matchups(group: MeasuredGroup, better: Direction) -> Iterator[Matchup]:
         ours, tests = group.models[index], len(pairs) if rival else len(group.models) - 1
         test = paired_test(group, index, "mean_grade", rival)
         assert test
-        duel, (low, high) = marks_of(ours).duels[rival], test.strict_range(tests) or (None, None)
-        below, ties, above = _as_rows((duel.below, duel.level, duel.above), ours)
+        paired, (low, high) = marks_of(ours).paired[rival], test.strict_range(tests) or (None, None)
+        below, ties, above = _as_rows((paired.below, paired.level, paired.above), ours)
         gap = test.judged(better, tests).model_copy(update={"low": low, "high": high})
         yield Matchup(
             model=ours.model.name,

@@ -20,9 +20,14 @@ from reportgen.tallies.parts import ModelRows, loss_moments
 from reportgen.tallies.rows import Floats
 from reportgen.tallies.sums import Amounts, Extremes, Sum
 
+_SHOW_A_TAIL = 10
+"""Rows."""
+
 
 @dataclass(frozen=True)
-class Duel(Sum):
+class PairedMarks(Sum):
+    """One model's marks minus another's, row by row."""
+
     gaps: Moments
     below: float
     level: float
@@ -36,16 +41,14 @@ class Duel(Sum):
         return cls(Moments.of(("gap",), gaps[np.newaxis], amounts), *map(float, sides))
 
 
-def duels(model: ModelRows, group: Group) -> tuple[Duel, ...] | None:
+def paired_marks(model: ModelRows, group: Group) -> tuple[PairedMarks, ...] | None:
     """Against each earlier model. In a slice, against the reference alone."""
     if model.reference is None:
         return None
-    own, rivals = model.losses["mark"], model.batch.outputs[: model.index if group.rows is None else 1]
-    return tuple(Duel.of(group.of(own) - group.of(np.asarray(r.score)), group.amounts) for r in rivals)
-
-
-_SHOW_A_TAIL = 10
-"""Rows."""
+    ours, rivals = model.losses["mark"], model.batch.outputs[: model.index if group.rows is None else 1]
+    return tuple(
+        PairedMarks.of(group.of(ours) - group.of(np.asarray(r.score)), group.amounts) for r in rivals
+    )
 
 
 @dataclass(frozen=True)
@@ -53,47 +56,47 @@ class Marks:
     moments: Moments
     extremes: Extremes
     """Of all the model's marks, also for a slice."""
-    duels: tuple[Duel, ...]
+    paired: tuple[PairedMarks, ...]
     weighted: bool
     pass_fail: bool
     """Whether every mark of every model is 0 or 1."""
 
 
 def marks_of(measured: Measured) -> Marks:
-    moments, against = measured.tally[loss_moments], measured.tally[duels] or ()
+    moments, against = measured.tally[loss_moments], measured.tally[paired_marks] or ()
     assert moments and measured.scale
     pass_fail = measured.plan.task.declared["mean_grade"].unit == "percent"
     return Marks(moments, measured.scale.grids[0].extremes, against, measured.plan.weighted, pass_fail)
 
 
-def paired_marks(marks: Marks, rival: Marks, place: int = 0) -> Test:
+def _paired_test(marks: Marks, rival: Marks, place: int = 0) -> Test:
     """`place` is the rival's among the models."""
-    duel = marks.duels[place]
+    paired = marks.paired[place]
     if marks.pass_fail:
-        return _pass_fail_test(duel, marks.weighted)
-    return _mean_test(duel, marks.extremes + rival.extremes)
+        return _pass_fail_test(paired, marks.weighted)
+    return _mean_test(paired, marks.extremes + rival.extremes)
 
 
-def _pass_fail_test(duel: Duel, weighted: bool) -> Test:
+def _pass_fail_test(paired: PairedMarks, weighted: bool) -> Test:
     """Bonett and Price's (2012) interval and, without weights, McNemar's exact test."""
-    rows, total = duel.gaps.effective_rows, duel.gaps.weight
-    above, below = ((side / total * rows + 1) / (rows + 2) for side in (duel.above, duel.below))
+    rows, total = paired.gaps.effective_rows, paired.gaps.weight
+    above, below = ((side / total * rows + 1) / (rows + 2) for side in (paired.above, paired.below))
     centre = above - below
     error = math.sqrt((above + below - centre**2) / (rows + 2))
     gap = Estimate(
-        (duel.above - duel.below) / total,
+        (paired.above - paired.below) / total,
         lambda z: (max(centre - z * error, -1), min(centre + z * error, 1)),
     )
     if weighted:
         return Test.from_range(gap)
-    return Test(gap, binomial_p(duel.above, duel.above + duel.below, 0.5), "mcnemar")
+    return Test(gap, binomial_p(paired.above, paired.above + paired.below, 0.5), "mcnemar")
 
 
-def _mean_test(duel: Duel, both: Extremes) -> Test:
+def _mean_test(paired: PairedMarks, both: Extremes) -> Test:
     """The paired t-test. Ties show no spread, so they are not taken as proof that there is none."""
-    mean = Mean.of(duel.gaps, "gap")
+    mean = Mean.of(paired.gaps, "gap")
     span = (both.highest - both.lowest) or abs(both.highest)
-    unseen = span * duel.level / duel.gaps.weight
+    unseen = span * paired.level / paired.gaps.weight
     gap = _allowing_for(mean, Extremes(mean.value - unseen, mean.value + unseen))
     return Test(gap, mean.p_value() if mean.rows >= 2 else 1.0, "paired_t")
 
@@ -112,7 +115,7 @@ def _allowing_for(mean: Mean, unseen: Extremes) -> Estimate:
     return replace(estimate, limits=limits)
 
 
-@metric(marks_of, "quantity", bounds=(-math.inf, math.inf), compared=Paired("paired_t", test=paired_marks))
+@metric(marks_of, "quantity", bounds=(-math.inf, math.inf), compared=Paired("paired_t", test=_paired_test))
 def mean_grade(marks: Marks) -> Estimate:
     """The mean mark, which is a share if every mark is 0 or 1. `better` can turn it round. No baseline."""
     mean = Mean.of(marks.moments, "mark")

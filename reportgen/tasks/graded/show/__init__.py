@@ -39,11 +39,11 @@ class GradedView(TaskView):
         return self._lead() if len(self.result.models) > 2 else self._against_the_count()
 
     def _marks(self) -> str:
-        own = grades_of(self.subject).distributions[self.model.name]
-        values = {name: marks.mark(self.subject, value) for name, value in own if name != "amounts"}
+        spread = grades_of(self.subject).distributions[self.model.name]
+        values = {name: marks.mark(self.subject, value) for name, value in spread if name != "amounts"}
         counts = {
-            "ones": self.say.numbers.count(own.amounts[-1]),
-            "rows": self.subject.rows(sum(own.amounts)),
+            "ones": self.say.numbers.count(spread.amounts[-1]),
+            "rows": self.subject.rows(sum(spread.amounts)),
         }
         return self.say.sentences(self.say("marks.detail", **values, **counts), self.subject.weighting)
 

@@ -5,6 +5,12 @@ from dataclasses import replace
 
 from reportgen.document.blocks import Block, Cell, Figure, Table, cells, paired, with_range_columns
 from reportgen.document.sections.charts import dot, metric_axis, pen_of, ruler, strip
+from reportgen.document.sections.tables import (
+    Column,
+    number_column,
+    omitted,
+    table_of,
+)
 from reportgen.document.text.subject import Subject
 from reportgen.nightly.record.evidence import Degraded
 from reportgen.plots.axis import Axis, linear
@@ -15,7 +21,6 @@ from reportgen.tasks.graded.record import Matchup
 from reportgen.tasks.graded.show.ranks import Rank, contenders, grades_of, is_real, matchup_of, ranks
 
 _MEAN = "mean_grade"
-
 _MOST_ON_PAGE_1, _MOST_MATCHUPS, _MOST_DISTRIBUTIONS = 7, 15, 6
 
 
@@ -28,7 +33,7 @@ def marks(subject: Subject) -> list[Block]:
     if not numbers:
         return blocks
     if len(models) > 2:
-        best = [subject.model(each.name) for each in ranks(subject)[:_MOST_DISTRIBUTIONS]]
+        best = [subject.model(rank.name) for rank in ranks(subject)[:_MOST_DISTRIBUTIONS]]
         blocks += paired([distribution(subject, [model]) for model in best])
     elif subject.several and (subject.result.slice_columns or subject.finding(Degraded, subject.focus)):
         blocks += paired([distribution(subject, models)])
@@ -51,11 +56,12 @@ def distribution(subject: Subject, models: Sequence[ModelResult]) -> Figure:
         colour = tint(pen_of(subject, model).colour, 0.4 if len(models) > 1 and not turn else 0.8)
         name = subject.short(model.name, 10) if len(models) > 1 else ""
         bars.append(Bars(shares, colour, name, [say.numbers.count(amount) for amount in amounts]))
-    y = _height_axis(subject, max(height for each in bars for height in each.heights))
+    y = _height_axis(subject, max(height for series in bars for height in series.heights))
     lead, banded = models[-1], any(low < high for low, high in grades.bands)
-    own = grades.distributions[lead.name]
-    title = say("marks.distribution", median=mark(subject, own.median), n=own.amounts[-1])
-    note = say.sentences(say("marks.distribution_note"), say("marks.bands_note") * banded, subject.weighting)
+    spread = grades.distributions[lead.name]
+    title = say("marks.distribution", median=mark(subject, spread.median), n=spread.amounts[-1])
+    bands = say("marks.bands_note") if banded else ""
+    note = say.sentences(say("marks.distribution_note"), bands, subject.weighting)
     return Figure(subject.of_model(lead, title), note, bar_chart(_mark_axis(subject, banded), y, bars))
 
 
@@ -101,17 +107,16 @@ def ranking(subject: Subject) -> Table:
     """For page 1."""
     say, ranked = subject.say, ranks(subject)
     shown = ranked[:_MOST_ON_PAGE_1]
-    axis, rows = metric_axis(subject, _MEAN, (each.mean for each in shown)), []
-    for each in shown:
-        told = say.with_range(say.show(_MEAN, each.mean))
-        chart = strip(subject, axis, [dot(each.mean)], None, told)
-        rows.append([Cell(subject.name(each.name)), _place(subject, each), chart])
-    head = [Cell(say("column.model")), Cell(say("marks.place"), style="number"), ruler(subject, axis)]
-    omitted = say("marks.best_only", shown=len(shown), n=len(ranked)) if shown != ranked else ""
+    axis = metric_axis(subject, _MEAN, (rank.mean for rank in shown))
+    strips = [
+        strip(subject, axis, [dot(r.mean)], None, say.with_range(say.show(_MEAN, r.mean))) for r in shown
+    ]
+    columns = [*_standings(subject, shown), [ruler(subject, axis), *strips]]
+    rest = omitted(subject, "marks.best_only", len(shown), len(ranked))
     note = say.sentences(
-        say("marks.place_note"), say("marks.dots_note", metric=say.metric_inline(_MEAN)), omitted
+        say("marks.place_note"), say("marks.dots_note", metric=say.metric_inline(_MEAN)), rest
     )
-    return Table(_ranking_title(subject, ranked), head, rows, note, "picture narrow")
+    return table_of(_ranking_title(subject, ranked), columns, note, "picture narrow")
 
 
 def _ranking_title(subject: Subject, ranked: list[Rank]) -> str:
@@ -120,39 +125,38 @@ def _ranking_title(subject: Subject, ranked: list[Rank]) -> str:
     return subject.say("marks.sole_lead", model=subject.name(ranked[0].name))
 
 
-def _place(subject: Subject, own: Rank) -> Cell:
-    first, last = 1 + len(own.behind), len(subject.result.models) - len(own.ahead_of)
-    return Cell(str(first) if first == last else subject.say.span(str(first), str(last)), style="number")
+def _standings(subject: Subject, ranked: list[Rank]) -> list[Column]:
+    """The models, and the places that each could have."""
+    say, count = subject.say, len(subject.result.models)
+    ends = [(str(1 + len(rank.behind)), str(count - len(rank.ahead_of))) for rank in ranked]
+    places = (first if first == last else say.span(first, last) for first, last in ends)
+    names = (subject.name(rank.name) for rank in ranked)
+    return [cells(say("column.model"), *names), number_column(say("marks.place"), places)]
 
 
 def _full_ranking(subject: Subject) -> Table:
     say, ranked = subject.say, ranks(subject)
-    rows = [
-        [
-            Cell(subject.name(each.name)),
-            _place(subject, each),
-            Cell(shown.value, shown.range, "number"),
-            Cell(say.listed((subject.name(name) for name in each.ahead_of), 3) if each.ahead_of else "–"),
-        ]
-        for each in ranked
-        for shown in [say.show(_MEAN, each.mean)]
+    means = [say.show(_MEAN, rank.mean) for rank in ranked]
+    beaten = (say.listed(map(subject.name, rank.ahead_of), 3) if rank.ahead_of else "–" for rank in ranked)
+    columns = [
+        *_standings(subject, ranked),
+        [Cell(say.metric(_MEAN), style="number"), *(Cell(m.value, m.range, "number") for m in means)],
+        cells(say("marks.ahead_of"), *beaten),
     ]
-    numbers = cells(say("marks.place"), say.metric(_MEAN), style="number")
-    head = [Cell(say("column.model")), *numbers, Cell(say("marks.ahead_of"))]
-    table = Table(_ranking_title(subject, ranked), head, rows, say("marks.place_note"))
+    table = table_of(_ranking_title(subject, ranked), columns, say("marks.place_note"))
     return with_range_columns(table, say("column.range"))
 
 
 def _matchups(subject: Subject) -> Table:
     """Of many pairs, those among the best models."""
     say, every = subject.say, grades_of(subject).matchups
-    places = {each.name: place for place, each in enumerate(ranks(subject))}
+    places = {rank.name: place for place, rank in enumerate(ranks(subject))}
     best = sorted(every, key=lambda m: sorted((places[m.model], places[m.rival]), reverse=True))
-    rows = [_matchup_row(subject, each) for each in every if each in best[:_MOST_MATCHUPS]]
+    rows = [_matchup_row(subject, pair) for pair in every if pair in best[:_MOST_MATCHUPS]]
     titles = (say(key) for key in ("marks.wins", "marks.ties", "marks.losses", "column.difference"))
     head = [Cell(say("marks.pair")), *cells(*titles, style="number"), Cell(say("column.verdict"))]
-    omitted = say("marks.best_pairs", shown=len(rows), n=len(every)) if len(rows) < len(every) else ""
-    note = say.sentences(say("marks.matchups_note"), omitted, subject.weighting)
+    rest = omitted(subject, "marks.best_pairs", len(rows), len(every))
+    note = say.sentences(say("marks.matchups_note"), rest, subject.weighting)
     return with_range_columns(Table(say("marks.matchups"), head, rows, note), say("column.range"))
 
 
@@ -172,13 +176,9 @@ def _matchup_row(subject: Subject, pair: Matchup) -> list[Cell]:
 
 
 def _spread(subject: Subject) -> Table:
-    say, fields = subject.say, ("lowest", "median", "highest", "worst_tenth")
-    rows = [
-        [
-            Cell(subject.name(name)),
-            *cells(*(mark(subject, getattr(own, f)) for f in fields), style="number"),
-        ]
-        for name, own in grades_of(subject).distributions.items()
-    ]
-    head = [Cell(say("column.model")), *cells(*(say(f"marks.{field}") for field in fields), style="number")]
-    return Table(say("marks.spread"), head, rows, say("marks.spread_note"))
+    say, spreads = subject.say, grades_of(subject).distributions
+    columns = [cells(say("column.model"), *map(subject.name, spreads))]
+    for field in ("lowest", "median", "highest", "worst_tenth"):
+        values = (mark(subject, getattr(spread, field)) for spread in spreads.values())
+        columns.append(number_column(say(f"marks.{field}"), values))
+    return table_of(say("marks.spread"), columns, say("marks.spread_note"))

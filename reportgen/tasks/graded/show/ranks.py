@@ -1,5 +1,6 @@
 """Graded models in order, and which of them are really ahead of which."""
 
+import math
 from dataclasses import dataclass
 
 from reportgen.document.text.subject import Subject
@@ -30,34 +31,37 @@ def matchup_of(subject: Subject, model: str) -> Matchup:
 
 def is_real(subject: Subject, matchup: Matchup) -> bool:
     """Clear, and not surely too small to matter: what a decision asks of better and worse."""
-    reach = max(abs(matchup.low or 0), abs(matchup.high or 0))
-    return matchup.verdict != "no_clear_difference" and reach > subject.decisions[0].min_difference
+    if matchup.verdict == "no_clear_difference" or matchup.low is None or matchup.high is None:
+        return False
+    return max(abs(matchup.low), abs(matchup.high)) > subject.decisions[0].min_difference
 
 
 def ranks(subject: Subject) -> list[Rank]:
     """The best mean first."""
     beats = {
-        (each.model, each.rival) if each.verdict == "better" else (each.rival, each.model)
-        for each in grades_of(subject).matchups
-        if is_real(subject, each)
+        (pair.model, pair.rival) if pair.verdict == "better" else (pair.rival, pair.model)
+        for pair in grades_of(subject).matchups
+        if is_real(subject, pair)
     }
     models = sorted(subject.result.models, key=_shortfall)
     return [
         Rank(
-            own.name,
-            own.metrics["mean_grade"],
-            [other.name for other in models if (own.name, other.name) in beats],
-            [other.name for other in models if (other.name, own.name) in beats],
+            model.name,
+            model.metrics["mean_grade"],
+            [other.name for other in models if (model.name, other.name) in beats],
+            [other.name for other in models if (other.name, model.name) in beats],
         )
-        for own in models
+        for model in models
     ]
 
 
 def _shortfall(model: ModelResult) -> float:
     mean = model.metrics["mean_grade"]
-    return (mean.value or 0) * (1 if mean.better == "lower" else -1)
+    if mean.value is None:  # it overflowed
+        return math.inf
+    return mean.value if mean.better == "lower" else -mean.value
 
 
 def contenders(ranked: list[Rank]) -> list[str]:
     """The models that the first is not clearly ahead of."""
-    return [each.name for each in ranked[1:] if each.name not in ranked[0].ahead_of]
+    return [rank.name for rank in ranked[1:] if rank.name not in ranked[0].ahead_of]

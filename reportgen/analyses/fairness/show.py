@@ -1,0 +1,209 @@
+"""Each protected group beside its reference group, and a disparity in words."""
+
+from dataclasses import replace
+
+from reportgen.analyses.fairness.record import CROSSED, Disparity, Grouping, ProtectedGroup
+from reportgen.analyses.slices.record import WeakSlice
+from reportgen.document.blocks import Block, Cell, Table
+from reportgen.document.findings import Placeholders, further_values
+from reportgen.document.sections.tables import (
+    how_to_read,
+    metric_column,
+    omitted,
+    rows_column,
+    table_of,
+)
+from reportgen.document.text.subject import Subject
+from reportgen.document.view import Contribution
+from reportgen.result import ModelResult
+
+_MOST_ROWS, _MOST_CROSSED_ROWS = 24, 12
+_RATIOS = ("impact_ratio", "unflagged_impact_ratio")
+
+
+def fairness(subject: Subject) -> list[Block]:
+    say, subject = subject.say, subject.at_rate
+    groupings = [
+        grouping
+        for model in subject.leading
+        for grouping in subject.result.fairness
+        if grouping.model == model.name
+    ]
+    if not groupings:
+        return []
+    names = {name for grouping in groupings for name in _metric_names(grouping)}
+    flags = "selection_rate" in names
+    reading = [
+        say.sentences(
+            say("fairness.ratios") if flags else "",
+            say("fairness.calibration") if "observed_to_expected" in names else "",
+            say("fairness.errors") if "bias" in names else "",
+        ),
+        say.sentences(say("fairness.impossible") if flags else "", say("fairness.limits")),
+    ]
+    first, *tables = (_table(subject, grouping) for grouping in groupings)
+    first = replace(first, note=say.sentences(first.note, say("fairness.reading"), subject.weighting))
+    return [first, *tables, how_to_read(subject, *reading)]
+
+
+def _metric_names(grouping: Grouping) -> list[str]:
+    return list(dict.fromkeys(name for g in (grouping.reference, *grouping.others) for name in g.metrics))
+
+
+def _title(subject: Subject, grouping: Grouping) -> str:
+    differing = [group for group in grouping.others if group.differences]
+    unclear = [group for group in grouping.others if group.unclear]
+    key = "unclear" if unclear else "close"
+    if differing:
+        key = "differs"
+    elif not any(group.gaps for group in grouping.others):
+        key = "untested"
+    title = subject.say(
+        f"fairness.{key}_title",
+        column=_columns_name(subject, grouping),
+        groups=subject.say.listed((_quoted(subject, grouping, g) for g in differing or unclear), 2),
+        reference=_quoted(subject, grouping, grouping.reference),
+    )
+    return subject.of_model(subject.model(grouping.model), title)
+
+
+def _table(subject: Subject, grouping: Grouping) -> Table:
+    say, most = subject.say, _MOST_ROWS if len(grouping.columns) == 1 else _MOST_CROSSED_ROWS
+    every = [grouping.reference, *grouping.others]
+    kept = sorted(grouping.others, key=lambda group: (not group.differences, -group.rows))[: most - 1]
+    columns = [
+        [Cell(say("column.slice")), *(_label(subject, grouping, group) for group in every)],
+        rows_column(subject, (group.rows for group in every)),
+    ]
+    for name in _metric_names(grouping):
+        column = metric_column(subject, name, [g.metrics.get(name) for g in every], _heading(subject, name))
+        for at, group in enumerate(every, 1):
+            if name in group.differences:
+                column[at] = replace(column[at], text=f"▲\u00a0{column[at].text}", style="number worse")
+        columns.append(column)
+        if name == "selection_rate":
+            for ratio in _RATIOS:
+                ratios = [getattr(group, ratio) for group in every]
+                columns.append(metric_column(subject, ratio, ratios, _heading(subject, ratio)))
+    note = say.sentences(
+        omitted(subject, "fairness.omitted", 1 + len(kept), len(every)),
+        say("fairness.left_out", rows=subject.rows(grouping.rows_left_out)) if grouping.rows_left_out else "",
+    )
+    # The digits are chosen on all the groups, so that the finding's are the table's.
+    table = table_of(_title(subject, grouping), columns, note, "groups")
+    rows = zip(every, table.rows, strict=True)
+    return replace(table, rows=[row for group, row in rows if group in (grouping.reference, *kept)])
+
+
+def _heading(subject: Subject, name: str) -> str:
+    key = f"fairness.column.{name}"
+    return subject.say(key) if subject.say.has(key) else subject.say.metric(name)
+
+
+def _label(subject: Subject, grouping: Grouping, group: ProtectedGroup) -> Cell:
+    say, name = subject.say, _group_name(subject, grouping, group)
+    if group.too_small:
+        return Cell(name, say("fairness.too_small"), "quiet")
+    if group is grouping.reference:
+        return Cell(name, say("fairness.reference"), "strong")
+    if group.differences:
+        return Cell(name, style="worse")
+    return Cell(name, say("fairness.cannot_tell") if group.unclear else "")
+
+
+def _group_name(subject: Subject, grouping: Grouping, group: ProtectedGroup) -> str:
+    """ "single × < 27"."""
+    parts = (subject.slice(*place) for place in zip(grouping.columns, group.values, strict=True))
+    return CROSSED.join(subject.name(subject.slice_value(part)) for part in parts)
+
+
+def _quoted(subject: Subject, grouping: Grouping, group: ProtectedGroup) -> str:
+    return subject.say("format.quoted", text=_group_name(subject, grouping, group))
+
+
+def _columns_name(subject: Subject, grouping: Grouping) -> str:
+    return subject.say.listed(map(subject.column, grouping.columns))
+
+
+def _located(subject: Subject, model: ModelResult, disparity: Disparity) -> tuple[Grouping, ProtectedGroup]:
+    return next(
+        (grouping, group)
+        for grouping in subject.result.fairness
+        for group in grouping.others
+        if (grouping.model, CROSSED.join(grouping.columns)) == (model.name, disparity.column)
+        and CROSSED.join(group.values) == disparity.slice
+    )
+
+
+@further_values.register
+def _(disparity: Disparity, subject: Subject, model: ModelResult) -> Placeholders:
+    say, (grouping, group) = subject.say, _located(subject, model, disparity)
+    value, other = _both(subject, disparity.metric, grouping, group)
+    topics = [_topic(subject, name) for name in group.differences if name != disparity.metric]
+    others = [_quoted(subject, grouping, g) for g in grouping.others if g.differences and g is not group]
+    quoted = _quoted(subject, grouping, group)
+    retuned = any(decision.ours.printed or decision.theirs.printed for decision in subject.decisions)
+    return {
+        "variant": f"{disparity.metric}_" if say.has(f"finding.disparity.{disparity.metric}_title") else "",
+        "slice": say("format.slice", column=_columns_name(subject, grouping), value=quoted),
+        "reference": _quoted(subject, grouping, grouping.reference),
+        "metric": say.metric_inline(disparity.metric),
+        "kind": subject.positive,
+        "negative": subject.negative if subject.result.positive is not None else "",
+        "value": value,
+        "other": other,
+        "more": say.sentences(
+            _cause(subject, model, disparity, grouping, group),
+            say("finding.disparity.also_metrics", topics=say.listed(topics)) if topics else "",
+            say("finding.disparity.also_groups", groups=say.listed(others, 2)) if others else "",
+            say("finding.disparity.today") if retuned else "",
+            say("finding.disparity.action"),
+        ),
+    }
+
+
+def _both(subject: Subject, name: str, grouping: Grouping, group: ProtectedGroup) -> list[str]:
+    """The group's value and the reference's, as the section's table prints them."""
+    groups = [each for each in (grouping.reference, *grouping.others) if name in each.metrics]
+    shown = subject.say.show_all(name, [each.metrics[name] for each in groups], rivals=False)
+    pair = [shown[groups.index(group)].value, shown[0].value]
+    if pair[0] != pair[1]:
+        return pair
+    return subject.say.values(name, group.metrics[name].defined, grouping.reference.metrics[name].defined)
+
+
+def _topic(subject: Subject, name: str) -> str:
+    key = f"fairness.topic.{name}"
+    return subject.say(key) if subject.say.has(key) else subject.say.metric_inline(name)
+
+
+def _cause(
+    subject: Subject, model: ModelResult, disparity: Disparity, grouping: Grouping, group: ProtectedGroup
+) -> str:
+    if disparity.follows_base_rate is None:
+        return ""
+    beyond = any(
+        isinstance(weak, WeakSlice) and finding.model == model.name and disparity.explains(weak, model)
+        for finding, weak in subject.evidence
+    )
+    key = "unexplained"
+    if disparity.follows_base_rate:
+        key = "not_wholly" if beyond else "partly"
+    value, other = _both(subject, "base_rate", grouping, group)
+    return subject.say(f"finding.disparity.{key}", kind=subject.positive, value=value, other=other)
+
+
+def _limits(subject: Subject, model: ModelResult) -> list[str]:
+    columns = dict.fromkeys(
+        subject.column(column)
+        for finding, disparity in subject.evidence
+        if isinstance(disparity, Disparity) and disparity.leads and finding.model == model.name
+        for column in _located(subject, model, disparity)[0].columns
+    )
+    if not columns:
+        return []
+    who = subject.quoted(model.name) if subject.several else subject.say("verdict.the_model")
+    return [subject.say("fairness.verdict", who=who, columns=subject.say.listed(columns))]
+
+
+SHOW = Contribution(sections={"fairness": fairness}, limits=_limits)
