@@ -45,6 +45,7 @@ lint: .venv/.test
 simulate: .venv/.test
 	$(BIN)/python -m tests.simulations.tables $(ARGS)
 	$(BIN)/python -m tests.simulations.decisions $(ARGS)
+	$(BIN)/python -m tests.simulations.advice $(ARGS)
 	$(BIN)/python -m tests.simulations.nightly
 	$(BIN)/python -m tests.simulations.kills
 	$(BIN)/python -m tests.simulations.misreads

@@ -51,6 +51,7 @@ def evaluate(
     decide_on: str | None = None,
     min_difference: float | None = None,
     prevalence: float | None = None,
+    volume: str | None = None,
     rare_share: float | None = None,
     cluster: Columns | None = None,
     split: Columns | None = None,
@@ -137,6 +138,7 @@ def evaluate(
         min_difference: The smallest difference that matters. 0.005 for AUC and shares, else 1% of the
             reference's.
         prevalence: The share of positives expected in production.
+        volume: The real traffic, such as 200000/year. Counts, costs and capacity are then for it.
         rare_share: Classes are imbalanced when the rarest has under this part of an even share. Default: 0.4.
         cluster: Rows that share this value, such as a patient's id, are not independent.
         split: The column that says train, test and so on.

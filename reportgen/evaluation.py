@@ -7,6 +7,7 @@ from typing import Any
 
 from reportgen.engine.describing import applicable, describe
 from reportgen.engine.population import Population
+from reportgen.idle_options import idle_options, without_idle
 from reportgen.loading import Dataset, open_dataset
 from reportgen.loading.features import feature_columns
 from reportgen.loading.readers import analysis_readers
@@ -29,6 +30,8 @@ def evaluate_data(
     """
     with open_dataset(data, options, progress) as dataset:
         applicable(dataset.plan, options)  # so that a wrong option is refused before any further reading
+        idle = idle_options(dataset, options)
+        dataset, options = without_idle(idle, dataset, options)
         given = replace(dataset.input, roles=dataset.recipe.reading.roles)
         prepared = dataset = replace(dataset, features=feature_columns(given, options, expected))
         for reader in analysis_readers():
@@ -40,8 +43,9 @@ def evaluate_data(
             date=options.as_of or datetime.date.today(),
             rows_dropped=sum(prepared.source.dropped.values()),
             source=prepared.source,
+            idle_options=idle,
             mistakes=options.mistakes,
-            presentation=presentation(options, dataset.recipe.class_names),
+            presentation=presentation(options, dataset.recipe.class_names if dataset.plan.labels else {}),
         )
         if watch:
             watch(dataset)

@@ -11,6 +11,8 @@ from reportgen.document.text.subject import Subject
 from reportgen.document.view import SectionBuilder, contributions, view_of
 from reportgen.registry import SECTIONS
 
+_ONCE_ONLY_AS_MEASURED = ("scores", "gains", "slices", "segments", "sampling")
+
 
 @dataclass(frozen=True)
 class Section:
@@ -28,12 +30,18 @@ def contents(subject: Subject) -> dict[str, Section]:
     asked = {*(subject.result.presentation.sections or builders), "notes", "about"}
     if not subject.result.rows:  # early signs, before any truth has come
         asked &= {"notes", "about", "gates", "trend"}
-    built = {name: builders[name](subject) for name in _in_order(builders) if name in asked}
+    built = {name: builders[name](_setting(subject, name)) for name in _in_order(builders) if name in asked}
     return {
         name: Section(name, subject.say(f"section.{name}"), blocks)
         for name, blocks in built.items()
         if blocks
     }
+
+
+def _setting(subject: Subject, section: str) -> Subject:
+    """Every section is for the advised setting, which earlier releases' results lack for some."""
+    lacks_it = subject.result.advice is None and section in _ONCE_ONLY_AS_MEASURED
+    return subject.as_measured if lacks_it else subject.advised
 
 
 def with_findings(subject: Subject, sections: dict[str, Section], notes: list[Note]) -> dict[str, Section]:
@@ -63,7 +71,7 @@ _SECTIONS: dict[str, SectionBuilder] = {
     "about": about,
     "notes": _authors_notes,
     "gates": gates.gates,
-    "comparison": lambda subject: comparison.comparison(subject.at_rate),
+    "comparison": comparison.comparison,
     "metrics": metrics.metrics,
     "checks": gates.all_checks,
     "data": provenance.data,

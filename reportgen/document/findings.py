@@ -27,6 +27,10 @@ def tell(subject: Subject, finding: Finding) -> Note:
     list(registry.modules("show"))  # which register their findings' words
     if finding.typed is None:  # a newer reportgen may have stored a finding that this one has no words for
         return Note(finding.severity, finding.code, "")
+    if finding.typed.topic == "change":
+        subject = subject.as_measured
+    elif finding.setting not in (None, subject.setting):
+        subject = subject.today if finding.setting == "today" else subject.moved
     return as_note(finding.typed, subject, subject.model(finding.model), finding.severity)
 
 

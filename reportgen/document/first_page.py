@@ -10,9 +10,8 @@ from reportgen.document.blocks import Block, Note, Pair, Table
 from reportgen.document.sections import comparison
 from reportgen.document.text import headline
 from reportgen.document.text.checks import checks
-from reportgen.document.text.decision import criterion_table
 from reportgen.document.text.gates import failed_gates
-from reportgen.document.text.subject import MOST_MODELS, Subject
+from reportgen.document.text.subject import Subject
 from reportgen.document.verdict import change, description, verdict
 from reportgen.document.view import Verdict, contributions, view_of
 from reportgen.plots.style import ems
@@ -73,15 +72,11 @@ class FirstPage:
 
 
 def first_page(subject: Subject) -> FirstPage:
-    since, subject = change(subject), subject.at_rate
+    since, subject = change(subject), subject.advised
     gates, notes = failed_gates(subject), story.story(subject)
-    told = verdict(subject)
+    told, table = verdict(subject), view_of(subject).table() if subject.result.rows else None
     room = _LINES_FOR_NOTES - 2.2 * (
-        len(gates[:_MOST_GATES])
-        + bool(gates)
-        + bool(since)
-        + min(len(subject.result.models), MOST_MODELS)
-        - 1
+        len(gates[:_MOST_GATES]) + bool(gates) + bool(since) + max(len(table.rows) - 2 if table else 0, 0)
     )
     room -= 1.6 * (ems(told.headline) // 29) + 1.25 * (ems(told.detail) // 41)
     room -= _LINES_LOST_ON_LETTER * (subject.result.presentation.paper == "letter")
@@ -96,9 +91,7 @@ def first_page(subject: Subject) -> FirstPage:
         more_gates=len(gates[_MOST_GATES:]),
         verdict=told,
         tiles=headline.tiles(subject),
-        models=(criterion_table(subject) or headline.models_table(subject))
-        if subject.several and subject.result.rows
-        else None,
+        models=table,
         since_last_run=since,
         notes=shown,
         later_notes=notes[len(shown) :],

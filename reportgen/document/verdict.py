@@ -1,9 +1,11 @@
 """The verdict: what a reader who stops after two sentences should believe."""
 
-from reportgen.document.text.decision import decision_detail, decision_headline
+from reportgen.document.text.advice import instruction
+from reportgen.document.text.decision import decision_detail, lead_decision, standing_sentence
 from reportgen.document.text.headline import lost_headlines
 from reportgen.document.text.subject import Subject
 from reportgen.document.view import Verdict, contributions, view_of
+from reportgen.records.decisions import Decision
 from reportgen.records.evidence.data import OneClassOnly
 from reportgen.records.evidence.models import SuspiciouslyPerfect, WorseThanChance
 from reportgen.records.source import Period
@@ -11,27 +13,47 @@ from reportgen.result import ModelResult
 
 
 def verdict(subject: Subject) -> Verdict:
+    """The headline says what to do or, where there is nothing to choose, how good the model is."""
     if other := next(filter(None, (feature.verdict(subject) for feature in contributions())), None):
         return other
-    if misread := subject.undermined("reading"):
+    if misread := subject.result.undermined("reading"):
         return Verdict(subject.say(f"doubt.{misread.code}"), subject.say("verdict.as_written"))
-    subject = subject.at_rate
-    say, model = subject.say, subject.focus
+    subject = subject.advised
+    say, model, view = subject.say, subject.focus, view_of(subject)
     who = subject.quoted(model.name) if subject.several else say("verdict.the_model")
-    view, alarm = view_of(subject), _alarm(subject, model, who)
-    limits = [sentence for feature in contributions() for sentence in feature.limits(subject, model)]
-    if not subject.decisions or subject.finding(OneClassOnly):
-        return Verdict(alarm or view.headline(who), say.sentences(view.detail(), *limits))
-    lead = subject.decisions[0]
-    headline = decision_headline(subject, doubtful=bool(alarm or subject.undermined("advice", model)))
-    told = decision_detail(subject, lead)
-    if lead.stated and lead.ours.confusion:
-        told += [alarm, subject.weighting]
-    else:
-        told += [alarm or view.headline(who), view.detail(), _reservation(subject, model)]
-    if doubt := doubt_headline(subject, model):
-        headline, told = doubt, [headline, *(text for text in told if text != doubt)]
-    return Verdict(headline, say.sentences(*told, *limits))
+    lead, alarm = (
+        None if subject.finding(OneClassOnly) else lead_decision(subject),
+        _alarm(subject, model, who),
+    )
+    has_counts = bool(lead and lead.is_at_thresholds)
+    description = alarm or ("" if has_counts else view.headline(who))
+    headline, further = _opening(subject, lead, alarm, description)
+    told = [
+        view.worth(),
+        *further,
+        *(decision_detail(subject, lead) if lead else ()),
+        "" if description in (*headline, *further) else description,
+        view.detail(),
+        _reservation(subject, model) if lead and not has_counts else "",
+        *(sentence for feature in contributions() for sentence in feature.limits(subject, model)),
+    ]
+    return Verdict(say.sentences(*headline), say.sentences(*told))
+
+
+def _opening(
+    subject: Subject, lead: Decision | None, alarm: str, description: str
+) -> tuple[list[str], list[str]]:
+    """The headline's sentences, and those of the same rank that have to follow it."""
+    model = subject.focus
+    doubt, told = doubt_headline(subject, model), instruction(subject, view_of(subject).action())
+    ranked = [doubt, told, standing_sentence(subject, lead)] if lead else [alarm, told]
+    first, *further = list(filter(None, ranked)) or [description]
+    if first == alarm:
+        return [first], further
+    if lead and lead.outcome == "trade_off":
+        return [first, *further], []
+    weaknesses = (feature.weakness(subject, model) for feature in contributions())
+    return [first, next(filter(None, weaknesses), "")], further
 
 
 def _alarm(subject: Subject, model: ModelResult, who: str) -> str:
@@ -41,10 +63,9 @@ def _alarm(subject: Subject, model: ModelResult, who: str) -> str:
         return say("verdict.one_class_only", kind=subject.kind(single.label))
     if subject.finding(WorseThanChance, model):
         return say("verdict.reversed", who=who)
-    retuned = any(d.ours.printed or d.theirs.printed for d in subject.decisions)
     if (
         alarm := doubt_headline(subject, model)
-        or ("" if retuned else view.alarm(who))
+        or view.alarm(who)
         or next(filter(None, (feature.alarm(subject, model, who) for feature in contributions())), "")
     ):
         return alarm
@@ -58,7 +79,7 @@ def _alarm(subject: Subject, model: ModelResult, who: str) -> str:
 def _reservation(subject: Subject, model: ModelResult) -> str:
     """A model that is better on the deciding metric can still be worse on one that page 1 shows."""
     say, reference = subject.say, subject.result.models[0]
-    for name in lost_headlines(subject, model, clearly=True)[:1]:
+    for name in lost_headlines(subject, model)[:1]:
         ours, theirs = say.show_all(name, [model.metrics[name], reference.metrics[name]])
         values = {"metric": say.metric_inline(name), "value": ours.value, "other": theirs.value}
         return say("verdict.reservation", reference=subject.quoted(reference.name), **values)
@@ -70,7 +91,7 @@ def description(subject: Subject) -> list[str]:
     further = [fact for feature in contributions() for fact in feature.facts(subject)]
     if not subject.result.rows:
         return further
-    subject = subject.measured
+    subject = subject.as_measured
     say, result, rows = subject.say, subject.result, subject.rows(subject.result.rows)
     if result.clusters:
         count = result.clusters if result.clusters <= 65_536 else round(float(f"{result.clusters:.2g}"))
@@ -85,21 +106,26 @@ def description(subject: Subject) -> list[str]:
         say("first.only", column=subject.column(column), values=subject.quoted_list(values))
         for column, values in result.source.where.items()
     ]
-    if result.production:
-        facts.append(say("first.production", rate=say.numbers.share(result.production.prevalence)))
+    if result.prevalence:
+        facts.append(say("first.production", rate=say.numbers.share(result.prevalence)))
+    if result.volume:
+        facts.append(say("first.volume", volume=subject.volume))
     if subject.several:
         facts.append(say("first.models", n=len(result.models)))
     elif subject.focus.name != "model":
         facts.append(say("first.model", name=subject.quoted(subject.focus.name)))
-    thresholds = {model.threshold for model in result.models}
-    if len(thresholds) == 1 and (threshold := thresholds.pop()) is not None:
-        facts.append(say("format.threshold", threshold=say.numbers.exact(threshold)))
+    shown = subject.advised
+    if (threshold := shown.focus.threshold) is not None and (
+        shown.setting == "advised" or len({m.threshold for m in result.models}) == 1
+    ):
+        key = "advised_threshold" if shown.is_moved(shown.focus) else "threshold"
+        facts.append(say(f"format.{key}", threshold=say.numbers.exact(threshold)))
     return facts + further
 
 
 def doubt_headline(subject: Subject, model: ModelResult) -> str:
     """Takes the place of any word on the model, whose numbers do not mean what they seem to."""
-    found = subject.undermined("numbers", model)
+    found = subject.result.undermined("numbers", model.name)
     return subject.say(f"doubt.{found.code}") if found else ""
 
 
@@ -122,4 +148,5 @@ def period_in_words(subject: Subject, period: Period) -> str:
 
 def change(subject: Subject) -> str:
     """Since the last run."""
-    return subject.say.sentences(*(feature.change(subject) for feature in contributions()))
+    told = subject.say.sentences(*(feature.change(subject.as_measured) for feature in contributions()))
+    return subject.say("today.of", text=told) if told and subject.advised.setting == "advised" else told

@@ -9,7 +9,9 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from reportgen import registry
-from reportgen.document.blocks import Block, Note, OwnBlock
+from reportgen.document.blocks import Block, Note, OwnBlock, Table
+from reportgen.document.text.advice import saving_sentence
+from reportgen.document.text.headline import models_table
 from reportgen.document.text.subject import Subject
 from reportgen.records.evidence.data import FewExamples
 from reportgen.records.measures import Metric
@@ -66,6 +68,18 @@ class TaskView(ABC):
     def pictures(self) -> list[Block]:
         """Page 1's two. A decline or a comparison takes the place of the second."""
 
+    def table(self) -> Table | None:
+        """What page 1 has in place of its four numbers."""
+        return models_table(self.subject, has_baseline=self.has_baseline) if self.subject.several else None
+
+    def action(self) -> str:
+        """What to do with the advised model, beyond running it, as the end of a sentence."""
+        return ""
+
+    def worth(self) -> str:
+        """What following the advice saves."""
+        return saving_sentence(self.subject)
+
     def grade(self, metric: Metric) -> str:
         chance = metric.baseline or 0
         low = max(((metric.low or 0) - chance) / (1 - chance), 0)
@@ -94,6 +108,8 @@ class Contribution:
     """In place of the usual one."""
     alarm: Callable[[Subject, ModelResult, str], str] = lambda subject, model, who: ""
     """A headline that comes before any word on skill."""
+    weakness: Callable[[Subject, ModelResult], str] = lambda subject, model: ""
+    """Where the model fails. The first that any feature finds goes into the headline."""
     limits: Callable[[Subject, ModelResult], Iterable[str]] = lambda subject, model: ()
     """Sentences for the end of the verdict."""
     change: Callable[[Subject], str] = lambda subject: ""

@@ -143,9 +143,7 @@ class ManyClasses(Classification):
         is_true = batch.truth[:, np.newaxis] == np.arange(score.shape[1])
         return np.asarray(np.where(is_true, 0, score).max(axis=1) - score[is_true])
 
-    def details(
-        self, measured: Measured, options: JudgingOptions, truth: Truth, skilled: bool
-    ) -> dict[str, Any]:
+    def details(self, measured: Measured) -> dict[str, Any]:
         matrix = measured.matrix
         assert matrix is not None
         return {

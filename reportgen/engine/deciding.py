@@ -1,5 +1,6 @@
 """Each challenger against the reference, on the user's criterion. rules/decisions.py gives the outcome."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from reportgen.engine.measured import Measured, MeasuredGroup
@@ -7,9 +8,14 @@ from reportgen.engine.metric import MetricDeclaration
 from reportgen.engine.pairs import class_recall_tests, decisive_metric, paired_test
 from reportgen.engine.population import Population
 from reportgen.options import Options
+from reportgen.records.advice import Saving
 from reportgen.records.decisions import Decision, Standing
 from reportgen.records.measures import Metric
+from reportgen.result import Result
+from reportgen.statistics.estimate import Estimate
 from reportgen.statistics.significance import Test
+
+NO_SAVING = Saving(value=0, low=0, high=0)
 
 
 def decisions(population: Population, stated: str | None, options: Options) -> list[Decision]:
@@ -81,3 +87,24 @@ def _least(declared: MetricDeclaration[Any], reference: Metric) -> float:
         # Half a point more false alarms may be several times as many.
         return min(0.005, 0.05 * size) if declared.better == "lower" else 0.005
     return 0.005 if declared.unit == "index" and declared.better == "higher" else 0.01 * size
+
+
+def savings(population: Population) -> list[Saving | None]:
+    """For each model, what it costs less than the first. None without costs."""
+    group = population.whole
+    if group.models[0].estimate("cost") is None:
+        return [None] * len(group.models)
+    tests = (paired_test(group, index, "cost") for index in range(1, len(group.models)))
+    return [NO_SAVING, *(_saving(test.gap) if test else None for test in tests)]
+
+
+def _saving(extra_cost: Estimate) -> Saving:
+    ends = extra_cost.interval()
+    return Saving(value=-extra_cost.value, low=ends and -ends[1], high=ends and -ends[0])
+
+
+def with_savings(result: Result, saved: Sequence[Saving | None]) -> Result:
+    models = [
+        model.model_copy(update={"saving": own}) for model, own in zip(result.models, saved, strict=True)
+    ]
+    return result.model_copy(update={"models": models})

@@ -1,9 +1,15 @@
-"""A population becomes a Result: the task's own numbers, then each analysis's, then the findings."""
+"""A population becomes a Result.
 
+It is measured in up to three settings: as it is; at the production rate and volume; and there at the advised
+thresholds. The task and the analyses do the same in each, so none of them can forget one.
+"""
+
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from reportgen.engine.advising import advise
 from reportgen.engine.features import Analysis, analyses
 from reportgen.engine.formulas.costs import Spending
 from reportgen.engine.judging import judge
@@ -11,6 +17,16 @@ from reportgen.engine.measured import Measured
 from reportgen.engine.metric import units_of
 from reportgen.engine.pairs import compare_models
 from reportgen.engine.population import Population
+from reportgen.engine.settings import (
+    advised_cuts,
+    at_both_settings,
+    in_production,
+    moved,
+    on_the_sample,
+    unmoved,
+    with_production,
+    without_production_rate,
+)
 from reportgen.errors import InputError, named, suggestion
 from reportgen.options import Options
 from reportgen.options.judging import JudgingOptions
@@ -18,7 +34,7 @@ from reportgen.records.decisions import Costs
 from reportgen.records.measures import Metric
 from reportgen.records.slices import SliceColumn
 from reportgen.records.truth import Truth
-from reportgen.result import ModelResult, Production, Projection, Result
+from reportgen.result import ModelResult, Result
 from reportgen.tallies.parts import clipped_rows
 from reportgen.tallies.rows import Plan
 
@@ -28,46 +44,21 @@ from reportgen.tallies.rows import Plan
 def describe(sample: Population, options: Options, **known: Any) -> Result:
     """`known` are the fields that do not come from the rows, such as the name."""
     applied, sample = applicable(sample.plan, options), sample.pooled()
-    plan = sample.plan
-    truth, models = _described(sample, options, applied)
-    for model in (model for model in models if options.decide_on and options.decide_on not in model.metrics):
-        message = (
-            f"--decide-on {options.decide_on} needs what {named(model.name)} does not give, such as scores."
-        )
-        raise InputError(message, "decide_on")
-    judged, production = sample, None
-    if options.prevalence is not None:
-        judged, production, models = _in_production(sample, models, options, applied)
-    declared = [
-        *plan.task.declared.values(),
-        *(metric for analysis in applied for metric in analysis.metrics),
-    ]
-    result = Result(
-        **known,
-        task=plan.task.name,
-        rows=sample.whole.models[0].rows,
-        clusters=sample.scales.clusters.count if sample.scales.clusters else None,
-        exact=sample.scales.exact,
-        weighted=plan.weighted,
-        classes=[share.label for share in truth.classes],
-        positive=plan.positive,
-        priority=options.priority,
-        appendices=list(dict.fromkeys(options.appendix)),
-        costs=_costs(sample.whole.models[0].spending, truth, options),
-        truth=truth,
-        slice_columns=[SliceColumn(column=s.column, kind=s.kind, folded=s.folded) for s in plan.slices],
-        models=models,
-        comparisons=list(compare_models(sample.whole)),
-        decisions=plan.task.decisions(judged, [model.in_production for model in models], options),
-        production=production,
-        units=units_of(
-            metric for metric in declared if any(metric.name in model.metrics for model in models)
-        ),
-        **plan.task.joint_details(sample.whole),
+    measure = partial(_measured, options=options, known=known | {"weighted": sample.plan.weighted})
+    production = in_production(sample, options)
+    today = sample.plan.task.decide(production, measure(production, applied), options)
+    today = judge(
+        with_production(today, production, options) if production is not sample else today, production
     )
-    for analysis in applied:
-        result = analysis.measure(sample, result, options)
-    return judge(result, judged)
+    if cuts := advised_cuts(advise(today)):
+        there = production.at(cuts)
+        result = advise(at_both_settings(today, judge(moved(today, measure(there, applied)), there)))
+    else:
+        result = advise(unmoved(today))
+    if production is sample:
+        return without_production_rate(result, options)
+    as_they_are = measure(sample, [analysis for analysis in applied if not analysis.only_in_production])
+    return on_the_sample(result, as_they_are, sample)
 
 
 def applicable(plan: Plan, options: Options) -> list[Analysis]:
@@ -82,11 +73,43 @@ def applicable(plan: Plan, options: Options) -> list[Analysis]:
     return applied
 
 
-def _described(
-    population: Population, options: Options, applied: list[Analysis]
-) -> tuple[Truth, list[ModelResult]]:
-    truth = population.truth(options)
-    return truth, [_model(measured, truth, options, applied) for measured in population.whole.models]
+def _measured(
+    population: Population, applied: list[Analysis], options: Options, known: dict[str, Any]
+) -> Result:
+    """The task's own numbers, and then each analysis's."""
+    plan, whole, truth = population.plan, population.whole, population.truth(options)
+    models = [_model(measured, truth, options, applied) for measured in whole.models]
+    for model in models:
+        if options.decide_on and options.decide_on not in model.metrics:
+            message = f"--decide-on {options.decide_on} needs what {named(model.name)} lacks, such as scores."
+            raise InputError(message, "decide_on")
+    declared = [
+        *plan.task.declared.values(),
+        *(metric for analysis in applied for metric in analysis.metrics),
+    ]
+    result = Result(
+        **known,
+        task=plan.task.name,
+        rows=whole.models[0].rows,
+        clusters=population.scales.clusters.count if population.scales.clusters else None,
+        exact=population.scales.exact,
+        classes=[share.label for share in truth.classes],
+        positive=plan.positive,
+        priority=options.priority,
+        appendices=list(dict.fromkeys(options.appendix)),
+        costs=_costs(whole.models[0].spending, truth, options),
+        truth=truth,
+        slice_columns=[SliceColumn(column=s.column, kind=s.kind, folded=s.folded) for s in plan.slices],
+        models=models,
+        comparisons=list(compare_models(whole)),
+        units=units_of(
+            metric for metric in declared if any(metric.name in model.metrics for model in models)
+        ),
+        **plan.task.joint_details(whole),
+    )
+    for analysis in applied:
+        result = analysis.measure(population, result, options)
+    return result
 
 
 def _model(measured: Measured, truth: Truth, options: Options, applied: list[Analysis]) -> ModelResult:
@@ -96,12 +119,14 @@ def _model(measured: Measured, truth: Truth, options: Options, applied: list[Ana
     skill = metrics[task.skill_score(measured.skill_metric, metrics)]
     skilled = skill.low is not None and skill.baseline is not None and skill.low > skill.baseline + 1e-9
     exact = all(column.grid.pure.all() for column in measured.columns)
-    fields = task.details(measured, options, truth, skilled)
+    fields = task.details(measured)
     for analysis in applied:
         fields |= analysis.of_model(measured)
     described = ModelResult(
         name=measured.model.name,
         threshold=measured.model.threshold,
+        threshold_assumed=measured.model.threshold is not None
+        and not options.thresholds.keys() & {None, measured.model.name},
         score_kind=measured.model.score_kind,
         skill_metric=measured.skill_metric,
         beats_baseline=skilled,
@@ -118,27 +143,11 @@ def _model(measured: Measured, truth: Truth, options: Options, applied: list[Ana
 def _led_by(options: Options, usual: list[str], metrics: dict[str, Metric]) -> list[str]:
     """What the user asked about takes the first place, from the third of the usual four."""
     asked = options.decide_on or "cost"
-    if asked not in metrics or asked in usual:
+    if asked not in metrics:
         return usual
+    if asked in usual:
+        return [asked, *(name for name in usual if name != asked)]
     return [asked, *usual[:2], *usual[2:][-1:]]
-
-
-def _in_production(
-    sample: Population, models: list[ModelResult], options: Options, applied: list[Analysis]
-) -> tuple[Population, Production | None, list[ModelResult]]:
-    """The rows at the production rate, and the models with what they would do there."""
-    matrix, prevalence = sample.whole.models[0].matrix, options.prevalence
-    assert matrix is not None and prevalence is not None
-    if not matrix.present.all():
-        undefined = Metric(value=None, undefined="one_class_only")
-        names = ("precision", "negative_predictive_value", "accuracy", "f1", "alerts_per_1000")
-        projected = Projection(prevalence=prevalence, metrics=dict.fromkeys(names, undefined))
-        return sample, None, [model.model_copy(update={"projected": projected}) for model in models]
-    there = sample.at_rate(prevalence)
-    truth, described = _described(there, options, applied)
-    production = Production(prevalence=prevalence, truth=truth, comparisons=list(compare_models(there.whole)))
-    pairs = zip(models, described, sample.whole.models, there.whole.models, strict=True)
-    return there, production, [sample.plan.task.projected(*pair, prevalence) for pair in pairs]
 
 
 def _costs(spending: Spending | None, truth: Truth, options: JudgingOptions) -> Costs | None:

@@ -28,6 +28,8 @@ class Analysis:
     """Its fields of a ModelResult that come from that model's tally alone."""
     measure: Callable[[Population, Result, Options], Result] = lambda population, result, options: result
     """The result with its other fields."""
+    only_in_production: bool = False
+    """Whether to spare it on the rows as they are, where a production rate or a volume is given."""
     rules: tuple[Rule, ...] = ()
     """They are applied to every result, and give None where they have nothing to judge."""
     challenges: tuple[Rule, ...] = ()

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
 from typing import Any, TypeVar, cast
@@ -107,6 +107,11 @@ class Measured:
     def rows(self) -> int:
         moments = self.tally[loss_moments]
         return round(float(self.matrix.cells.rows.sum()) if self.matrix else moments.rows if moments else 0)
+
+    @property
+    def weight(self) -> float:
+        moments = self.tally[loss_moments]
+        return float(self.matrix.weight.actual.sum()) if self.matrix else moments.weight if moments else 0.0
 
     @property
     def skill_metric(self) -> str:
@@ -238,14 +243,19 @@ class MeasuredGroup:
     """The same rows dealt into buckets, which takes another pass. None where clusters have filled them."""
 
 
-def gather(rows: Rows, scales: Scales, tallies: Tallies) -> list[MeasuredGroup | None]:
+def gather(
+    rows: Rows, scales: Scales, tallies: Tallies, ranked_alike: Sequence[MeasuredGroup | None] | None = None
+) -> list[MeasuredGroup | None]:
     """For all the rows, then for each slice. It passes over the rows again if AUCs have to be combined."""
     plan = rows.plan
     found = [_group(plan, scales, tallies, index) for index in range(len(tallies.groups))]
     if found[0] is None or sum(len(model.by_class) for model in found[0].models) < 2:
         return found
-    tables = tuple(tuple(map(Measured.influence_table, group.models)) if group else () for group in found)
-    products = rows.fold(partial(tally_influence, plan, scales, tables)).products
+    if ranked_alike:
+        products = tuple(group.auc_covariance if group else None for group in ranked_alike)
+    else:
+        tables = tuple(tuple(map(Measured.influence_table, group.models)) if group else () for group in found)
+        products = rows.fold(partial(tally_influence, plan, scales, tables)).products
     return [
         None if group is None or covariance is None else _with_covariance(group, covariance)
         for group, covariance in zip(found, products, strict=True)

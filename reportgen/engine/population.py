@@ -10,6 +10,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.engine.cuts import Cut, cut_scores
 from reportgen.engine.measured import MeasuredGroup, MeasuredSlice, gather
 from reportgen.errors import InputError, named
 from reportgen.options.declaration import flag
@@ -20,7 +21,7 @@ from reportgen.tallies.clusters import BUCKETS, Clusters, clusters_by_class, num
 from reportgen.tallies.rows import Batch, Floats, Indexes, Plan, RowKind, Rows, T, special_slice
 from reportgen.tallies.scales import Scales
 from reportgen.tallies.sums import Extremes
-from reportgen.tallies.tally import Tallies, tally_batch, tally_rows
+from reportgen.tallies.tally import Tallies, tally_batch, tally_rows, with_rankings_of
 
 Change = Callable[[Batch], Batch]
 """It goes to Spark's executors, so it must be a module's function or a partial of one."""
@@ -47,6 +48,8 @@ class Population:
     """Bins that are known to suit these scores, which spares the passes that fit them."""
     notes: tuple[object, ...] = ()
     """What the analyses' reading sides noticed."""
+    uncut: "Population | None" = None
+    """The same rows at other thresholds. It has their rankings, which take most of a pass to tally."""
 
     @classmethod
     def of(cls, rows: Rows, options: JudgingOptions, notes: tuple[object, ...] = ()) -> Self:
@@ -69,10 +72,10 @@ class Population:
 
     def changed(self, change: Change, **plan: Any) -> Self:
         """`plan` holds the fields of the plan that the change makes otherwise."""
-        return replace(self, plan=replace(self.plan, **plan), changes=(*self.changes, change))
+        return replace(self, plan=replace(self.plan, **plan), changes=(*self.changes, change), uncut=None)
 
     def with_scales(self, scales: Scales | None) -> Self:
-        return replace(self, fitted=scales)
+        return replace(self, fitted=scales, uncut=None)
 
     def with_column(self, role: str, values: Callable[[Batch], NDArray[Any]]) -> Self:
         return self.changed(partial(_add_column, role, values), columns=self.plan.columns | {role})
@@ -84,8 +87,26 @@ class Population:
         return self.changed(partial(replace, slices=()), slices=())
 
     def reweighted(self, factors: Floats) -> Self:
-        """Each class's weight times its factor."""
+        """Each class's weight times its factor. One factor is for all the rows."""
         return self.changed(partial(_reweigh, factors), weighted=True).with_scales(self.scales)
+
+    def at_volume(self, rows: int) -> Self:
+        """Standing for this many rows."""
+        return self.reweighted(np.array([rows / self.whole.models[0].weight]))
+
+    def of_models(self, places: Sequence[int]) -> Self:
+        """With these models alone, in this order. One may be taken twice."""
+        models, fitted = tuple(self.plan.models[at] for at in places), self.scales
+        scales = replace(fitted, whole=tuple(fitted.whole[at] for at in places))
+        return self.changed(partial(_of_models, places), models=models).with_scales(scales)
+
+    def at(self, cuts: Sequence[Cut | None]) -> Self:
+        """Each model at this threshold, and not by its own labels. None leaves a model as it is."""
+        pairs = zip(self.plan.models, cuts, strict=True)
+        models = tuple(replace(model, threshold=cut.threshold) if cut else model for model, cut in pairs)
+        has_parts = self.plan.weighted or any(cut and cut.tie for cut in cuts)
+        there = self.changed(partial(cut_scores, cuts), models=models, weighted=has_parts)
+        return replace(there, fitted=self.scales, uncut=self)
 
     def at_rate(self, prevalence: float) -> Self:
         """With this share of positives."""
@@ -97,30 +118,40 @@ class Population:
         if kind == "every_part":
             return self._every_part
         rows = self.rows.where(kind)
-        # Without a truth or a prediction, no row has a price.
-        return None if rows is None else Population(rows, rows.plan)
+        if rows is None:
+            return None
+        # Without a truth or a prediction, no row has a price. Without a truth, it has no class to weigh by.
+        lacking = (_pool, _add_column, cut_scores if kind == "unscored" else _reweigh)
+        plan = replace(rows.plan, models=self.plan.models, weighted=self.plan.weighted)
+        return Population(rows, plan, self._changes_but(*lacking))
+
+    def _changes_but(self, *functions: object) -> tuple[Change, ...]:
+        return tuple(change for change in self.changes if getattr(change, "func", None) not in functions)
 
     @cached_property
     def _every_part(self) -> "Population | None":
         rows = self.rows.where("every_part")
         if rows is None:
             return None
-        changes = tuple(change for change in self.changes if getattr(change, "func", None) is not _pool)
-        return Population(rows, replace(self.plan, slices=rows.plan.slices), changes)
+        return Population(rows, replace(self.plan, slices=rows.plan.slices), self._changes_but(_pool))
 
     @cached_property
     def _tallied(self) -> tuple[Scales, Tallies]:
         if self.fitted is None:
             return tally_rows(self)
+        if self.uncut:
+            unranked = replace(self.fitted, whole=(None,) * len(self.plan.models))
+            tallies = self.fold(partial(tally_batch, self.plan, unranked))
+            return self.fitted, with_rankings_of(self.uncut._tallied[1], tallies)
         return self.fitted, self.fold(partial(tally_batch, self.plan, self.fitted))
 
     @property
     def scales(self) -> Scales:
-        return self._tallied[0]
+        return self.fitted or self._tallied[0]
 
     @cached_property
     def _groups(self) -> list[MeasuredGroup | None]:
-        groups = gather(self, *self._tallied)
+        groups = gather(self, *self._tallied, ranked_alike=self.uncut._groups if self.uncut else None)
         if self.scales.clusters:
             return groups
         twins = _RandomBuckets(
@@ -226,8 +257,12 @@ def _pool(tables: Sequence[Indexes], batch: Batch) -> Batch:
 
 
 def _reweigh(factors: Floats, batch: Batch) -> Batch:
-    own = factors[batch.truth.astype(np.int64, copy=False)]
-    return replace(batch, weight=own if batch.weight is None else own * batch.weight)
+    classes = (
+        batch.truth.astype(np.int64, copy=False) if len(factors) > 1 else np.zeros(len(batch.truth), int)
+    )
+    return replace(
+        batch, weight=factors[classes] if batch.weight is None else factors[classes] * batch.weight
+    )
 
 
 def _tame(factor: float, batch: Batch) -> Batch:
@@ -251,3 +286,7 @@ def _prices(alarm: float | str, miss: float | str, batch: Batch) -> Floats:
 def _weight_extremes(batch: Batch) -> Extremes:
     assert batch.weight is not None
     return Extremes.of(batch.weight)
+
+
+def _of_models(places: Sequence[int], batch: Batch) -> Batch:
+    return replace(batch, outputs=tuple(batch.outputs[at] for at in places))

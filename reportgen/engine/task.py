@@ -7,18 +7,18 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from reportgen.engine.deciding import decisions
+from reportgen.engine.deciding import decisions, savings, with_savings
 from reportgen.engine.groups import Contrasts, against_the_rest
 from reportgen.engine.measured import Measured, MeasuredGroup
 from reportgen.engine.metric import Imbalance, MetricDeclaration
 from reportgen.engine.population import Population
 from reportgen.options import Options
 from reportgen.options.judging import JudgingOptions, Priority
-from reportgen.records.decisions import Decision
 from reportgen.records.measures import BurdenKind, Metric
+from reportgen.records.thresholds import ThresholdChoice
 from reportgen.records.truth import Truth
 from reportgen.registry import TaskName
-from reportgen.result import ModelResult
+from reportgen.result import ModelResult, Result
 from reportgen.statistics.estimate import Estimate
 from reportgen.tallies.parts import Part
 from reportgen.tallies.rows import Batch, Floats, Indexes, Mask, ModelPlan, Output, Plan
@@ -66,6 +66,20 @@ class Task(ABC):
     @property
     def declared(self) -> dict[str, MetricDeclaration[Any]]:
         return {metric.name: metric for metric in self.metrics}
+
+    @property
+    def ignores(self) -> tuple[str, ...]:
+        """The options that mean nothing for it, and are not refused."""
+        return (
+            ()
+            if self.has_classes
+            else ("priority", "rare_share", "class_names", "map_prediction", "score_kind")
+        )
+
+    @property
+    def of_threshold(self) -> set[str]:
+        """The metrics that depend on one."""
+        return {m.name for m in (*self.metrics, *self.by_group) if m.takes in ("matrix", "spending")}
 
     @property
     def compared(self) -> list[str]:
@@ -140,26 +154,28 @@ class Task(ABC):
         """At most four metrics for page 1."""
 
     @abstractmethod
-    def details(
-        self, measured: Measured, options: JudgingOptions, truth: Truth, skilled: bool
-    ) -> dict[str, Any]:
+    def details(self, measured: Measured) -> dict[str, Any]:
         """The task's own fields of a ModelResult."""
 
     def joint_details(self, group: MeasuredGroup) -> dict[str, Any]:
         """The task's own fields of the Result, which come from all the models together."""
         return {}
 
-    def decisions(
-        self, population: Population, models: list[ModelResult], options: Options
-    ) -> list[Decision]:
-        """Each challenger against the reference."""
-        return decisions(population, options.decide_on, options)
+    def decide(self, population: Population, today: Result, options: Options) -> Result:
+        """With the decision on each challenger, and each model's saving.
 
-    def projected(
-        self, model: ModelResult, described: ModelResult, sample: Measured, there: Measured, prevalence: float
-    ) -> ModelResult:
-        """The model, with what it is `described` to do `there`, at the production rate."""
+        A model that should run at another threshold gets that in `advised`, and is then measured there.
+        """
+        decided = today.model_copy(update={"decisions": decisions(population, options.decide_on, options)})
+        return with_savings(decided, savings(population))
+
+    def projected(self, model: ModelResult, measured: Measured) -> ModelResult:
+        """The model in production, with any numbers that only that has."""
         return model
+
+    def on_sample(self, choices: list[ThresholdChoice], sample: Measured) -> list[ThresholdChoice]:
+        """Choices that were made in production, with the counts of the rows as they are."""
+        return choices
 
     def error_bounds(self, measured: Measured) -> dict[str, float]:
         """By metric, the most that binning can have moved it."""

@@ -59,6 +59,7 @@ def parse_options(values: Mapping[str, Any]) -> Options:
     if "clinical" in options.appendix and options.decide_on == "f1":
         message = "--appendix clinical chooses no threshold by F1. Give costs or a goal such as --min-recall."
         raise InputError(message, "decide_on", "appendix")
+    _ = options.traffic  # it refuses a volume that cannot be read
     if not options.format:
         raise InputError(f"--format needs at least one of {', '.join(choices(FormatName))}.", "format")
     return options

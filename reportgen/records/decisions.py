@@ -1,5 +1,6 @@
 """What a Result holds about the choice between models."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from reportgen.records.measures import Confusion, Difference, Metric, PairedMethod, Record
@@ -50,6 +51,8 @@ class Decision(Record):
     stated: bool = False
     """Whether the criterion follows from the user's costs, goals or choice."""
     goals: list[ThresholdRule] = []
+    same_alerts: bool = False
+    """Whether scores were set against labels, at as many alerts as the labels raise."""
     ours: Standing
     theirs: Standing
     today: Difference | None = None
@@ -59,6 +62,11 @@ class Decision(Record):
     rate_losses: list[RateLoss] = []
     class_recalls: dict[str, Difference] = {}
     """By class, the change in recall, where the models are compared on their own labels."""
+
+    @property
+    def is_at_thresholds(self) -> bool:
+        """Whether a cost, a goal or the number of alerts sets where two binary models are compared."""
+        return self.ours.confusion is not None and (self.stated or self.same_alerts)
 
     @property
     def sign(self) -> int:
@@ -87,3 +95,10 @@ class Costs(Record):
     fp_column: str | None = None
     fn_column: str | None = None
     currency: str | None = None
+
+
+def best_first(decisions: Iterable[Decision]) -> list[Decision]:
+    order = ("better", "trade_off", "equivalent", "undecided", "worse")
+    return sorted(
+        decisions, key=lambda each: (order.index(each.outcome), -(each.difference or 0) * each.sign)
+    )

@@ -40,6 +40,8 @@ class Evidence(Record):
     """Where to read more."""
     causes: ClassVar[tuple[str, ...]] = ()
     """The codes that it explains, which are then not told on their own."""
+    of_threshold: ClassVar[bool] = False
+    """Whether it depends on a model's threshold. So does any whose `metric` does."""
     told_per_model: ClassVar[bool] = False
     """Otherwise the models that share it are told as one."""
 
@@ -69,6 +71,9 @@ class Finding(Record):
     severity: Severity
     model: str | None = None
     evidence: dict[str, JsonValue] = {}
+    """With `threshold`, if it depends on one."""
+    setting: Literal["today", "advised"] | None = None
+    """At which threshold it was found, if it depends on one and the advice moves that."""
 
     @property
     def typed(self) -> Evidence | None:

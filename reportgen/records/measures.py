@@ -78,6 +78,11 @@ class Metric(Record):
     def clearly_above_baseline(self) -> bool:
         return self.low is not None and self.baseline is not None and self.low > self.baseline
 
+    @property
+    def saves_nothing(self) -> bool:
+        """Of a cost: whether it is within a hundredth of that of having no model, or more."""
+        return self.value is not None and self.baseline is not None and self.value >= 0.99 * self.baseline > 0
+
     def holds(self, value: float) -> bool:
         """Whether its range does."""
         return self.low is not None and self.high is not None and self.low <= value <= self.high

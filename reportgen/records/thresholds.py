@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from reportgen.records.advice import Tie
 from reportgen.records.measures import Confusion, Metric, Record
 
 ThresholdRule = Literal[
@@ -18,11 +19,13 @@ ThresholdRule = Literal[
     "min_cost",
     "best_metric",  # the highest value of the metric that `decide_on` names
     "within_goals",  # the best for either of those two that meets every goal, where the very best does not
+    "same_alerts",  # as many as the reference raises, if that gives only labels
+    "assured",  # the best that meets every goal on new rows nine times in ten
 ]
 
 
 class AssuredThreshold(Record):
-    """The threshold that meets a goal with confidence, and not just on these rows."""
+    """The threshold that meets one goal on new rows nine times in ten."""
 
     threshold: float
     printed: str
@@ -37,6 +40,8 @@ class ThresholdChoice(Record):
     """The lowest flagged score; None if the goal cannot be met."""
     printed: str | None = None
     """The shortest number that flags the same rows. Show this as it is, never a rounded `threshold`."""
+    tie: Tie | None = None
+    """For the recommended choice, whose counts then include it."""
     confusion: Confusion | None = None
     cost: float | None = None
     recommended: bool = False
@@ -48,7 +53,7 @@ class ThresholdChoice(Record):
     """For the recommended choice: the cross-validated rise over today in what the rule maximises, on a
     scale of 0 to 1. For min_cost, the share of today's cost saved."""
     worthwhile: bool = True
-    """False for a recommended choice that gains under 0.01 and meets no goal that today's misses."""
+    """False for a recommended choice that gains too little over today's threshold to be advised."""
     met_today: bool | None = None
     """For a goal: whether today's predictions already meet it."""
     cross_validated_cost: float | None = None
@@ -56,4 +61,4 @@ class ThresholdChoice(Record):
     """For a goal: its share at this threshold, whose range says what to expect on new data."""
     assured: AssuredThreshold | None = None
     held_by: ThresholdRule | None = None
-    """For within_goals: the goal that holds it back, to which `expected` refers."""
+    """For within_goals and assured: the goal that holds it back, to which `expected` refers."""

@@ -1,7 +1,7 @@
 """The Result: all that crosses from computing to showing, put together from the features' records."""
 
 import datetime
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 
 import pydantic
 
@@ -16,9 +16,10 @@ from reportgen.analyses.segments.record import Segment, SegmentSearch
 from reportgen.nightly.record import Trend
 from reportgen.options.judging import Priority
 from reportgen.options.review import Appendix
+from reportgen.records.advice import Advice, GoalStatus, Saving, Tie, Traffic
 from reportgen.records.classification import ClassResult, ConfusionMatrix, ScoreHistogram
 from reportgen.records.decisions import Comparison, Costs, Decision
-from reportgen.records.findings import Check, Finding
+from reportgen.records.findings import EVIDENCE, Check, Evidence, Finding, Undermined
 from reportgen.records.gates import Gate
 from reportgen.records.measures import (
     Confusion,
@@ -46,37 +47,20 @@ FORMAT = 1
 list(registry.modules("record"))  # so that every feature's findings can be typed, also if it adds no field
 
 
-class Projection(Record):
-    """The model on as many rows at another prevalence. Its fields replace the model's own on page 1."""
-
-    prevalence: float
-    metrics: dict[str, Metric]
-    """With `alerts_per_1000`."""
-    headline: list[str] = []
-    confusion: Confusion | None = None
-    cost: float | None = None
-    precision_recall: Curve | None = None
-    sweep: Sweep | None = None
-    thresholds: list[ThresholdChoice] = []
-    calibration: Calibration | None = None
-    bands: list[ScoreBand] = []
-    decision_curve: DecisionCurve | None = None
+Overlaid = TypeVar("Overlaid", bound=Record)
 
 
-class ModelResult(Record):
-    name: str
+class ModelNumbers(Record):
+    """All that is measured of a model. It depends on the threshold, the production rate and the volume."""
+
     threshold: float | None = None
     """None where predicted labels, not a threshold, fill the confusion matrix."""
-    score_kind: Literal["probability", "margin"] | None = None
-    score_range: tuple[float, float] | None = None
-    skill_metric: str
-    """The metric that says whether the model beats its baseline, and on which slices are judged."""
-    beats_baseline: bool
-    """Whether the skill metric's whole range is on the good side of its baseline."""
-    headline: list[str]
+    tie: Tie | None = None
+    """Only at the advised setting."""
+    headline: list[str] = []
     """At most four metrics for page 1, by the task, the priority and the imbalance."""
     confusion: Confusion | ConfusionMatrix | None = None
-    metrics: dict[str, Metric]
+    metrics: dict[str, Metric] = {}
     clipped_rows: int = 0
     """Rows whose true class had a probability so near 0 that log loss clipped it."""
     error_bounds: dict[str, float] = {}
@@ -101,7 +85,6 @@ class ModelResult(Record):
     """With the credit appendix; the highest scores first."""
     decision_curve: DecisionCurve | None = None
     """With the clinical appendix."""
-    projected: Projection | None = None
     residuals: Residuals | None = None
     skill_within: dict[str, Metric] = {}
     """By slice column: ROC AUC, balanced accuracy or R² when each slice is measured by itself."""
@@ -109,23 +92,82 @@ class ModelResult(Record):
     segments: list[Segment] = []
     """Those that were confirmed: where it loses to the reference first, then the clearest first."""
 
+
+class Overlay(Record):
+    """It holds only the fields that it replaces."""
+
+    @pydantic.model_serializer(mode="wrap")
+    def _without_the_others(self, write: pydantic.SerializerFunctionWrapHandler) -> Any:
+        return {name: value for name, value in write(self).items() if name in self.model_fields_set}
+
+    def over(self, base: Overlaid) -> Overlaid:
+        replaced = self.model_fields_set & type(base).model_fields.keys()
+        return base.model_copy(update={name: getattr(self, name) for name in replaced})
+
+
+class Projection(ModelNumbers, Overlay):
+    """A model's numbers at the production rate and volume. Its metrics include `alerts_per_1000`."""
+
+    prevalence: float | None = None
+
+
+class AdvisedModel(ModelNumbers, Overlay):
+    """A model's numbers at the threshold that suits the criterion."""
+
+
+class ModelResult(ModelNumbers):
+    """Its own numbers describe the rows as they are, at today's threshold."""
+
+    name: str
+    score_kind: Literal["probability", "margin"] | None = None
+    score_range: tuple[float, float] | None = None
+    threshold_assumed: bool = False
+    """Whether today's threshold is only the usual one, since none was given."""
+    skill_metric: str
+    """The metric that says whether the model beats its baseline, and on which slices are judged."""
+    beats_baseline: bool
+    """Whether the skill metric's whole range is on the good side of its baseline."""
+    projected: Projection | None = None
+    advised: AdvisedModel | None = None
+    """None where its threshold stays. At the production rate and volume."""
+    goals: GoalStatus | None = None
+    """At the advised setting. None without goals."""
+    saving: Saving | None = None
+    """Of running it at its best threshold, or where the user says that it runs. None without costs."""
+
     @property
-    def in_production(self) -> "ModelResult":
-        """The model at the production rate, if one was given."""
-        if self.projected is None or self.projected.confusion is None:
-            return self
-        return self.model_copy(update={name: own for name, own in self.projected if name != "prevalence"})
+    def is_worthless(self) -> bool:
+        """Whether it costs as much as having no model, though no goal asks for alerts."""
+        needs_alerts = any(choice.rule in ("min_recall", "min_precision") for choice in self.thresholds)
+        return "cost" in self.metrics and self.metrics["cost"].saves_nothing and not needs_alerts
 
 
-class Production(Record):
-    """The truth and the comparisons at the production rate."""
+class JointNumbers(Record):
+    """All that is measured of the models together. It too depends on the setting."""
 
-    prevalence: float
-    truth: Truth
     comparisons: list[Comparison] = []
+    grades: Grades | None = None
+    fairness: list[Grouping] = []
+    """At the production rate, if one was given."""
+    split: Split | None = None
+    unscored: Unscored | None = None
+    segment_search: SegmentSearch | None = None
+    forecast: Forecast | None = None
 
 
-class Result(Record):
+class Production(JointNumbers, Overlay):
+    """The numbers at the production rate and volume."""
+
+    prevalence: float | None = None
+    volume: Traffic | None = None
+    truth: Truth
+
+
+class Advised(JointNumbers, Overlay):
+    """The numbers at the advised thresholds."""
+
+
+class Result(JointNumbers):
     """One evaluation: enough to render its report, and free of raw rows."""
 
     format: int = FORMAT
@@ -148,23 +190,18 @@ class Result(Record):
     truth: Truth
     slice_columns: list[SliceColumn] = []
     models: list[ModelResult]
-    comparisons: list[Comparison] = []
     decisions: list[Decision] = []
     """One for each model after the first."""
-    grades: Grades | None = None
+    advice: Advice | None = None
+    """None in the results of earlier releases, and before any truth has come."""
     production: Production | None = None
-    fairness: list[Grouping] = []
-    """At the production rate, if one was given."""
+    advised: Advised | None = None
     appendices: list[Appendix] = []
-    split: Split | None = None
-    unscored: Unscored | None = None
     repeats: Repeats | None = None
     training_column: TrainingColumn | None = None
-    segment_search: SegmentSearch | None = None
     mistakes: int | None = None
     """The most rows of each kind that were written to `mistakes.csv`."""
     baseline: Baseline | None = None
-    forecast: Forecast | None = None
     date_column: str | None = None
     """A regression's column of dates, where no time was named."""
     interval_level: float | None = None
@@ -176,6 +213,8 @@ class Result(Record):
     trend: Trend | None = None
     """None when no history is kept."""
     source: Source
+    idle_options: dict[str, str] = {}
+    """Those that were given and could have no effect, each with the reason."""
     presentation: Presentation = Presentation()
     units: dict[str, Unit] = {}
     """How metrics are written, for those that the first release did not have."""
@@ -199,6 +238,8 @@ class Result(Record):
     @property
     def circumstance(self) -> str | None:
         """A table of the task's catalog whose words suit this result."""
+        if self.models[0].threshold_assumed:
+            return "assumed"
         return self.grades.kind if self.grades else None
 
     def to_frame(self) -> "pl.DataFrame":
@@ -236,16 +277,42 @@ class Result(Record):
     def _without_empty_units(self, write: pydantic.SerializerFunctionWrapHandler) -> Any:
         return {name: value for name, value in write(self).items() if value or name != "units"}
 
+    def undermined(self, what: Undermined, model: str | None = None) -> Evidence | None:
+        """The first finding, about the model or the data, that undermines this much or more.
+
+        One about the reading counts whichever model it is about, and only if it is critical.
+        """
+        levels = get_args(Undermined)
+        for level in levels[: levels.index(what) + 1]:
+            for finding in self.findings:
+                counts = (
+                    finding.severity == "critical" if level == "reading" else finding.model in (None, model)
+                )
+                if counts and finding.code in EVIDENCE and EVIDENCE[finding.code].undermines == level:
+                    return finding.typed
+        return None
+
+    @property
+    def prevalence(self) -> float | None:
+        return self.production.prevalence if self.production else None
+
+    @property
+    def volume(self) -> Traffic | None:
+        return self.production.volume if self.production else None
+
     @property
     def in_production(self) -> "Result":
-        """As it is judged and as page 1 shows it: at the production rate, if one was given."""
+        """At today's thresholds, and at the production rate and volume if they were given."""
         if self.production is None:
             return self
-        sliced = [gap for gap in self.comparisons if gap.slice_column is not None]
-        return self.model_copy(
-            update={
-                "models": [model.in_production for model in self.models],
-                "truth": self.production.truth,
-                "comparisons": [*self.production.comparisons, *sliced],
-            }
-        )
+        models = [model.projected.over(model) if model.projected else model for model in self.models]
+        return self.production.over(self).model_copy(update={"models": models})
+
+    @property
+    def as_advised(self) -> "Result":
+        """The same at the advised thresholds. This is what the pages show."""
+        today = self.in_production
+        if self.advised is None:
+            return today
+        models = [model.advised.over(model) if model.advised else model for model in today.models]
+        return self.advised.over(today).model_copy(update={"models": models})

@@ -14,7 +14,7 @@ from reportgen.progress import Progress
 from reportgen.publishing.folder import digest_of
 from reportgen.publishing.lock import writing_in
 from reportgen.runner.documents import RowFiles, make_documents
-from reportgen.runner.outcome import Outcome
+from reportgen.runner.outcome import Outcome, idle_warnings
 from reportgen.runner.sending import wants_message
 
 
@@ -58,7 +58,7 @@ def _produce(evaluation: Evaluation, out: Path, progress: Progress) -> Outcome:
     newest = shown is None or shown <= date <= latest_real(date)
     with archiving(folder, result, files, newest=newest) as notices:
         history.record(name, run, digest_of(result), to_deliver=wants_message(options, run))
-    warnings += tuple(notices)
+    warnings += (*idle_warnings(result), *notices)
     if options.keep_days:
         try:
             prune(folder, date, options.keep_days)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from reportgen.errors import InputError, cited, shared
+from reportgen.options.declaration import flag
 
 if TYPE_CHECKING:
     from reportgen.nightly.status import Failure
@@ -74,3 +75,9 @@ class Outcome:
     @property
     def problems(self) -> list[str]:
         return [*self.warnings, *filter(None, (self.error, self.delivery_error))]
+
+
+def idle_warnings(result: "Result") -> tuple[str, ...]:
+    return tuple(
+        f"{flag(name)} has no effect, since {reason}." for name, reason in result.idle_options.items()
+    )

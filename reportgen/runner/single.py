@@ -23,7 +23,7 @@ from reportgen.records.source import Period
 from reportgen.result.stored import RESULT_FILE, refuse_newer
 from reportgen.runner.documents import RowFiles, make_documents, refuse_nightly_folder
 from reportgen.runner.drawing import Draw, draw_here
-from reportgen.runner.outcome import Outcome
+from reportgen.runner.outcome import Outcome, idle_warnings
 
 
 def evaluate_once(
@@ -46,7 +46,7 @@ def evaluate_once(
     if not result.period and (days := dates_named(paths, date)):
         result = result.model_copy(update={"period": Period(first=days[0], last=days[-1])})
     if folder is None:
-        return Outcome(result.name, result)
+        return Outcome(result.name, result, warnings=idle_warnings(result))
     notes = []
     if reports and not options.out and folder != (usual := reports / result.name):
         notes.append(f"{usual} holds the reports of a nightly evaluation, so this one went to {folder}.")
@@ -54,7 +54,10 @@ def evaluate_once(
     files |= row_files.files
     with writing_in(folder, progress), publishing(folder, result, files) as notices:
         return Outcome(
-            result.name, result, tuple(folder / name for name in files), (*warnings, *notes, *notices)
+            result.name,
+            result,
+            tuple(folder / name for name in files),
+            (*idle_warnings(result), *warnings, *notes, *notices),
         )
 
 

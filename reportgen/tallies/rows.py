@@ -135,7 +135,7 @@ class Batch:
     slices: tuple[Indexes, ...] = ()
     """For each of the plan's slice columns, an index into its values."""
     count: Floats | None = None
-    """Whole and above 0."""
+    """Above 0, and whole unless a tie was filled."""
     weight: Floats | None = None
     """Above 0."""
     columns: Mapping[str, NDArray[Any]] = field(default_factory=dict)

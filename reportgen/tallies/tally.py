@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from reportgen.tallies.clusters import class_cells
 from reportgen.tallies.groups import Group, groups
-from reportgen.tallies.parts import ModelRows, Tally, ranked_bins
+from reportgen.tallies.parts import ModelRows, Tally, priced_bins, ranked_bins
 from reportgen.tallies.rows import Batch, Mask, Plan, Rows
 from reportgen.tallies.scales import Scale, Scales, fit_scales, refine_scales
 from reportgen.tallies.sums import Amounts, Counts, Sum
@@ -90,3 +91,16 @@ def _model_rows(
         ranked = bins, task.ranked_outcomes(batch.truth, output.score)
     losses = task.losses(model, batch, output, scales)
     return ModelRows(plan, batch, index, task.predicted(model, output), ranked, losses, reference)
+
+
+def with_rankings_of(ranked: Tallies, tallies: Tallies) -> Tallies:
+    """Both are of the same rows and scores."""
+
+    def merged(old: Any, new: Any) -> Any:
+        if isinstance(new, Tally):
+            return Tally(new.sums | {part.__name__: old[part] for part in (ranked_bins, priced_bins)})
+        return new and tuple(map(merged, old, new))
+
+    return replace(
+        tallies, groups=merged(ranked.groups, tallies.groups), buckets=merged(ranked.buckets, tallies.buckets)
+    )

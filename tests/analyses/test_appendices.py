@@ -179,7 +179,7 @@ def test_in_the_clinic_only_the_users_aims_recommend_a_threshold():
 
     assert recommended() == (["max_f1"], True)
     assert recommended(appendix="clinical") == ([], False)
-    assert recommended(appendix="clinical", min_recall=0.8) == (["min_recall"], True)
+    assert recommended(appendix="clinical", min_recall=0.8) == (["assured"], True)
 
 
 def test_nothing_is_added_unless_asked_for():

@@ -209,6 +209,6 @@ def test_the_page_reads_without_javascript(browser, tmp_path):
         browsers.show(browser, tmp_path, html(rare_event()), 760)
         assert not find(browser, "#explorer").is_displayed()
         assert find(browser, "#scores svg").is_displayed()
-        assert "slip through" in find(browser, ".verdict").text
+        assert "Set the threshold" in find(browser, ".verdict").text
     finally:
         browser.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": False})

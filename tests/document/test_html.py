@@ -129,8 +129,8 @@ def test_a_threshold_that_gains_nothing_is_not_called_recommended():
     result = evaluate(scored(prevalence=0.5))
     best = next(choice for choice in result.models[0].thresholds if choice.recommended)
     text = visible(html(evaluate(scored(prevalence=0.5), threshold=float(best.printed))))
-    assert "does about as well as the best threshold" in text
-    assert "recommended threshold" not in text
+    assert "No other threshold is advised" in text
+    assert "advised threshold is" not in text.partition("Formulas and methods")[0]
 
 
 def test_only_the_sections_asked_for_appear():

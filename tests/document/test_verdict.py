@@ -30,15 +30,17 @@ def test_a_model_that_always_says_no():
 
 def test_a_good_model_on_balanced_data_gets_no_warning():
     told = summary(counted(40, 1, 2, 71))
-    assert "It catches 40 of 41 positive cases (98%) and raises 2 false alarms." in told.verdict
+    assert "it catches 40 of 41 positive cases and raises 2 false alarms." in told.verdict
     assert told.findings == []
 
 
 def test_good_useless_and_badly_thresholded_models_are_told_apart():
     good, useless = (summary(evaluate(scored(gap=gap))) for gap in (4, 0.01))
-    assert good.verdict.startswith("The model tells positive cases from negative ones very well.")
+    assert good.verdict.startswith("The model tells cases apart very well: it catches 83% of positive ones")
     assert "no better than having no model" in useless.verdict
-    assert "ranks cases well, but its threshold lets most “fraud” cases slip" in summary(rare_event()).verdict
+    retuned = summary(rare_event()).verdict
+    assert retuned.startswith("Set the threshold to flag the highest-scoring 2.6% of payments.")
+    assert "At the default threshold it catches" in retuned and "oday" not in retuned
 
 
 def test_reversed_scores_are_one_finding():
@@ -49,11 +51,12 @@ def test_reversed_scores_are_one_finding():
     assert "--positive" in finding
 
 
-def test_scores_out_of_a_hundred_are_one_finding_that_names_a_threshold():
+def test_scores_out_of_a_hundred_are_one_finding_and_get_a_threshold():
     data = scored(prevalence=0.5)
     result = evaluate(data | {"y_score": 1 + 99 * data["y_score"]})
     (finding,) = summary(result).findings
-    assert f"--threshold {next(c.printed for c in result.models[0].thresholds if c.recommended)}" in finding
+    assert "At the default threshold: The threshold of 0 flags every row." in finding
+    assert result.advice.action == "retune" and 40 < result.advice.threshold < 60
 
 
 def test_one_class_proves_nothing():
@@ -78,15 +81,14 @@ def test_counts_of_one_are_grammatical():
 def test_the_priority_changes_the_verdict_and_the_advice(priority, mistake, advice):
     told = summary(evaluate(scored(prevalence=0.4), priority=priority))
     assert mistake in told.verdict
-    assert any(advice in finding for finding in told.findings)
+    assert advice in told.verdict
 
 
 def test_an_unreachable_goal_is_said_to_be_so():
     data = {"y_true": [0, 1] * 50, "y_score": [0.9, 0.8] + [0.1, 0.7] * 49}
-    assert any(
-        "No threshold reaches this goal: Precision of at least 99.5%" in f
-        for f in summary(evaluate(data, min_precision=0.995)).findings
-    )
+    result = evaluate(data, min_precision=0.995)
+    assert result.verdict.startswith("No threshold gives at least 99.5% precision.")
+    assert (result.advice.action, result.advice.obstacle) == ("withheld", "goals")
 
 
 def test_a_better_model_s_regression_is_in_the_verdict():
@@ -98,7 +100,9 @@ def test_twins_show_no_clear_difference():
     data = scored()
     twin = np.clip(data["y_score"] + np.random.default_rng(0).normal(0, 1e-6, 4000), 0, 1)
     told = summary(evaluate(data | {"twin": twin}, score=["a=y_score", "b=twin"]))
-    assert told.verdict.startswith("This data cannot tell whether “b” is better than “a”.")
+    assert (
+        told.verdict.startswith("Keep “a”") and "cannot tell whether “b” is better than “a”." in told.verdict
+    )
 
 
 @pytest.mark.parametrize(("offset", "way"), [(2, "high"), (-2, "low")])
@@ -118,7 +122,7 @@ def test_long_names_that_differ_only_in_the_middle_are_told_apart():
     verdict = summary(
         evaluate(data | {"weak": scored(1)["y_score"]}, score=[f"{names[0]}=weak", f"{names[1]}=y_score"])
     ).verdict
-    assert verdict.index("pth8") < verdict.index("ranks better than") < verdict.index("pth6")
+    assert verdict.index("pth8") < verdict.index("against") < verdict.index("pth6")
 
 
 def test_multiclass_is_set_against_always_answering_one_class():

@@ -61,7 +61,9 @@ def test_values_stay_and_every_range_and_test_widens(task, few_buckets):
         for more in ({}, {"cluster": "case"})
     )
     numbers = {
-        path: leaf for path, leaf in plain.items() if not re.match("/(findings|source)|.*_losses", path)
+        path: leaf
+        for path, leaf in plain.items()
+        if not re.match("/(findings|source)|.*(_losses|advi[cs]e|saving|/thresholds/)", path)
     }
     values = [path for path in numbers if path.endswith(("/value", "/difference", "/baseline"))]
     assert len(values) > 50 and all(named[path] == plain[path] for path in values)

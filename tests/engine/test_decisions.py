@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy.special import expit, logit
+from scipy.stats import beta
 
 from reportgen.document import summary
 from reportgen.document.first_page import first_page
@@ -36,20 +37,19 @@ def recommended(model):
     return next(choice for choice in model.thresholds if choice.recommended)
 
 
-def test_without_a_goal_a_model_only_ranks_better():
+def test_without_a_goal_the_ranking_decides():
     result = evaluate(sharp_and_broad(), **BOTH)
     assert [(d.criterion, d.outcome) for d in result.decisions] == [("roc_auc", "better")]
-    page = first_page(subject_of(result))
-    assert page.verdict.headline == "“new” ranks better than “old”."
-    assert not any("advised" in cell.style for row in page.models.rows for cell in row)
+    assert result.verdict.startswith("Switch to “new”") and "No costs or goals were given" in result.verdict
 
 
 def test_a_capacity_reverses_that_choice():
     result = evaluate(sharp_and_broad(), **BOTH, capacity=300, gate=["better", "no worse_than_reference"])
     (decision,) = result.decisions
-    assert (decision.criterion, decision.outcome, decision.theirs.confusion.tp) == ("recall", "worse", 300)
+    assert (decision.criterion, decision.outcome, decision.theirs.confusion.fp) == ("recall", "worse", 0)
+    assert 260 < decision.theirs.confusion.tp <= 300
     assert [gate.passed for gate in result.gates] == [False, False]
-    assert result.verdict.startswith("Keep “old”.")
+    assert result.verdict.startswith("Keep “old”")
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_a_far_better_model_wins_on_each_criterion(options, criterion):
     assert result.verdict.startswith("Switch to “new”")
 
 
-def test_costs_in_a_column_at_each_model_s_own_threshold():
+def test_costs_in_a_column_with_the_challenger_at_its_own_threshold_and_the_reference_at_its_best():
     data = rivals(1.5, 2)
     data["amount"] = amount = np.random.default_rng(1).lognormal(3, 1, 8000).round(2)
     result = evaluate(data, **BOTH, threshold=["old=0.2", "new=0.3"], cost_fp=5, cost_fn="amount")
@@ -84,35 +84,48 @@ def test_costs_in_a_column_at_each_model_s_own_threshold():
     assert result.models[0].metrics["cost"].baseline == pytest.approx(
         min(amount @ data["y_true"], 5 * (1 - data["y_true"]).sum())
     )
+    best = float(decision.theirs.printed)
+    old = np.where(data["y_true"], amount * (data["old"] < best), 5 * (data["old"] >= best))
     assert decision.difference == pytest.approx((new - old).sum())
+    assert (result.advice.model, result.advice.threshold) == ("new", 0.3)
     paired_width = 2 * 1.96 * (new - old).std() * np.sqrt(8000)
-    assert 1 <= (decision.high - decision.low) / paired_width < 1.15
+    assert 1 <= (decision.high - decision.low) / paired_width < 1.4
 
 
 def test_the_model_s_worth_is_kept_apart_from_the_threshold_s():
     data = rivals(1.5, 2)
     result = evaluate(data | {"new": data["new"] / 3}, **BOTH, cost_fp=100, cost_fn=900, currency="usd")
-    assert result.verdict.startswith("Switch to “new”, with its threshold at 0.0")
-    assert "At today’s threshold “new” would cost $" in result.verdict
-    assert "With no new model, moving the threshold of “old” to" in result.verdict
+    assert result.verdict.startswith(
+        "Switch to “new”, and flag the highest-scoring 23% of rows. That saves about $"
+    )
+    assert "of it comes from the new threshold, and needs no new model." in result.verdict
+    assert 0 < result.models[0].saving.value < result.advice.saving.value
 
 
-def test_the_cheapest_threshold_that_meets_every_goal_is_recommended():
+def test_the_cheapest_threshold_that_just_meets_every_goal_is_listed():
     data = scored(prevalence=0.1)
     model = evaluate(data, cost_fp=1, cost_fn=2, min_recall=0.8, capacity=1500).models[0]
     flagged = data["y_score"] >= data["y_score"][:, None]
     tp, fp = flagged @ data["y_true"], flagged @ (1 - data["y_true"])
     positives = data["y_true"].sum()
     allowed = (tp >= 0.8 * positives) & (tp + fp <= 1500)
-    choice = recommended(model)
-    assert (choice.rule, choice.held_by) == ("within_goals", "min_recall")
+    (choice,) = (choice for choice in model.thresholds if choice.rule == "within_goals")
+    assert choice.held_by == recommended(model).held_by == "min_recall"
     assert choice.cost == (fp + 2 * (positives - tp))[allowed].min()
 
 
-def test_a_model_that_beats_the_other_but_not_having_none_is_not_advised():
+def test_a_goal_that_costs_more_than_having_no_model_is_said_to():
     result = evaluate(rivals(0.5, 1), **BOTH, cost_fp=1, cost_fn=1, min_recall=0.9)
-    assert result.decisions[0].outcome == "better"
-    assert result.verdict.startswith("Set for the goals, no model here saves anything over flagging none.")
+    assert result.advice.action == "switch" and result.advice.saving.high < 0
+    assert "Set for the goals, it saves nothing over flagging none." in result.verdict
+
+
+def test_a_model_that_saves_nothing_is_not_kept():
+    result = evaluate(rivals(0.3, 0.3), score="old", cost_fp=1, cost_fn=1)
+    assert (result.advice.action, result.advice.obstacle) == ("withheld", "no_saving")
+    assert (
+        "The model saves nothing over flagging none." in result.verdict and "would help" not in result.verdict
+    )
 
 
 def test_a_gain_too_small_to_matter_is_equivalent_unless_the_user_says_that_it_matters():
@@ -162,13 +175,59 @@ def test_at_a_production_rate_advice_is_that_for_rows_repeated_up_to_that_rate()
     assert "miscalibrated" in codes(result)
 
 
-def test_a_goal_comes_with_a_threshold_that_meets_it_with_confidence():
+def test_the_advised_threshold_meets_a_goal_by_its_exact_bound():
     result = evaluate(scored(prevalence=0.3), min_precision=0.9)
-    choice = recommended(result.models[0])
-    sure = choice.assured.confusion
-    assert choice.expected.low < 0.9
-    assert sure.tp / (sure.tp + sure.fp) - 1.96 * np.sqrt(0.09 / (sure.tp + sure.fp)) >= 0.9
-    assert any("meets it with confidence" in finding for finding in summary(result).findings)
+    at = result.as_advised.models[0].confusion
+    assert 0.898 < beta.ppf(0.1, at.tp, at.fp + 1) < 0.905
+    (marginal,) = (choice for choice in result.models[0].thresholds if choice.rule == "min_precision")
+    assert marginal.threshold < result.advice.threshold and not marginal.recommended
+
+
+def test_a_goal_is_not_promised_on_too_few_cases():
+    result = evaluate(scored(rows=200, prevalence=0.1), min_recall=0.95)
+    assert (result.advice.action, result.advice.obstacle) == ("withheld", "unassured")
+
+
+def test_ties_fill_a_capacity():
+    grades = np.repeat([0.9, 0.5, 0.1], [100, 1000, 8900])
+    truth = np.r_[np.arange(100) < 90, np.arange(1000) < 500, np.arange(8900) < 890]
+    result = evaluate({"y_true": truth, "y_score": grades}, capacity=600)
+    advice, at = result.advice, result.as_advised.models[0].confusion
+    assert (advice.threshold, advice.tie.score) == (0.9, 0.5) and 0.44 < advice.tie.share <= 0.5
+    assert (at.tp, at.fp) == pytest.approx((90 + 500 * advice.tie.share, 10 + 500 * advice.tie.share))
+    assert any("picked at random" in finding for finding in summary(result).findings)
+
+
+def test_a_volume_scales_counts_costs_and_capacity():
+    data, costs = rivals(1.5, 2), {"cost_fp": 1, "cost_fn": 9}
+    file, year = (evaluate(data, **BOTH, **costs, volume=volume) for volume in (None, "80,000 per Year"))
+    assert year.advice.saving.value == pytest.approx(10 * file.advice.saving.value)
+    assert year.models[0].metrics == file.models[0].metrics
+    assert "a year against" in year.verdict and "per 8,000 rows against" in file.verdict
+    at = evaluate(data, score="old", capacity=4000, volume="80000/year").as_advised.models[0].confusion
+    assert 3500 < at.tp + at.fp <= 4000
+    with pytest.raises(InputError, match="as in 200000/year"):
+        evaluate(data, score="old", volume="many")
+
+
+def test_a_fault_is_found_at_either_threshold_and_says_at_which():
+    data = scored(prevalence=0.02, rows=40_000, gap=1.5)
+    app = np.arange(40_000) % 5 == 0
+    data |= {
+        "y_score": expit(logit(data["y_score"]) - 1.5 - 2.5 * app),
+        "channel": np.where(app, "app", "web"),
+    }
+    result = evaluate(
+        data, slice="channel", threshold=0.5, min_recall=0.6, gate=["no weak_slice", "recall>=0.5"]
+    )
+    settings = {(f.code, f.setting, f.evidence.get("threshold")) for f in result.findings}
+    assert settings >= {
+        ("weak_slice", "advised", result.advice.threshold),
+        ("accuracy_paradox", "today", 0.5),
+    }
+    assert "But it is clearly weaker for channel “app”." in first_page(subject_of(result)).verdict.headline
+    assert any("As it is set today: An accuracy" in finding for finding in summary(result).findings)
+    assert [gate.passed for gate in result.gates] == [False, False]
 
 
 @pytest.mark.parametrize("weights", [(1e-200, 1e-200), (1e140, 1e140), (1, 1e-12)])

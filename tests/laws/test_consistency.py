@@ -71,24 +71,25 @@ def outcomes_follow_ranges(result):
 
 
 def advice_follows_outcomes(result, page, verdict):
-    outcomes = {decision.model: decision for decision in result.decisions}
-    if switch := re.search(r"Switch to “(\w+)”", verdict):
-        decision = outcomes[switch[1]]
-        cost = decision.ours.judged
-        assert (decision.outcome, decision.stated, decision.ours.meets_goals) == ("better", True, True)
-        assert decision.criterion != "cost" or cost.value < cost.baseline
-        assert result.models[1 + list(outcomes).index(switch[1])].beats_baseline
-    if "Keep “" in verdict:
-        assert not any(decision.outcome == "better" for decision in outcomes.values())
-    for row in page.models.rows if page.models else ():
-        assert "advised" not in row[0].style or outcomes[row[0].text].outcome == "better"
-        assert "advised" not in row[0].style or "saves anything" not in verdict
-    if any("Keep the threshold" in note.title for note in page.notes + page.later_notes):
-        assert "poor_threshold" not in codes_of(result, subject_of(result).focus.name)
+    advice, outcomes = result.advice, {decision.model: decision.outcome for decision in result.decisions}
+    model = subject_of(result).advised.model(advice.model)
+    assert (advice.action == "switch") == (advice.model in outcomes) == ("Switch to" in page.verdict.headline)
+    assert advice.action != "switch" or outcomes[advice.model] == "better"
+    assert advice.action != "keep" or not {"better", "trade_off"} & set(outcomes.values())
+    assert "Keep " not in verdict or advice.action in ("keep", "retune")
+    if advice.action != "withheld":
+        assert (model.beats_baseline or result.task == "graded") and model.goals in (None, "assured")
+        assert advice.threshold == model.threshold
+        assert (advice.saving is None) == (result.costs is None)
+    if advice.action == "keep":
+        assert "poor_threshold" not in codes_of(result, advice.model)
+    highlighted = [row for row in (page.models.rows if page.models else ()) if "advised" in row[0].style]
+    assert len(highlighted) <= (advice.action != "withheld")
+    assert not subject_of(result).result.models[0].threshold_assumed or "oday" not in verdict
 
 
 def praise_follows_numbers(result, page, verdict):
-    model = subject_of(result).at_rate.focus
+    model = subject_of(result).advised.focus
     if re.search(r"\b(well|weakly|beats guessing|has [\d.]+% less error)\b", verdict):
         assert model.beats_baseline
     if "flawless" in verdict and "balanced_accuracy" in model.metrics:
@@ -97,7 +98,11 @@ def praise_follows_numbers(result, page, verdict):
         assert model.metrics["cost"].high < model.metrics["cost"].baseline
     if "finds none" in verdict:
         assert model.metrics["recall"].value == 0
-    if (caught := re.search(r"It catches .*? \((.+?)\)", verdict)) and "recall" in model.headline:
+    if (
+        (caught := re.search(r"it catches ([\d.]+%) of", verdict))
+        and not result.unscored
+        and "recall" in model.headline
+    ):
         assert page.tiles[model.headline.index("recall")].shown.value == caught[1]
 
 
@@ -105,5 +110,6 @@ def test_the_draws_reach_every_kind_of_verdict():
     outcomes = {decision.outcome for seed in SEEDS for decision in drawn(seed)[0].decisions}
     assert outcomes >= {"better", "worse", "undecided", "trade_off"}
     verdicts = " ".join(drawn(seed)[2] for seed in SEEDS)
-    for words in ("Switch to", "Keep “", "flawless", "finds none", "wrong way round", "saves anything"):
+    assert {drawn(seed)[0].advice.action for seed in SEEDS} == {"switch", "retune", "keep", "withheld"}
+    for words in ("cuts the cost", "flawless", "finds none", "wrong way round", "saves nothing"):
         assert words in verdicts

@@ -14,6 +14,7 @@ AIMS = {
     "max_fpr": [0.01, 0.2],
     "capacity": [5, 100],
     "prevalence": [0.01, 0.3],
+    "volume": ["500/day", "2000000/year"],
     "threshold": [0.1, 0.9],
     "priority": ["recall", "precision"],
     "decide_on": ["f1", "brier", "balanced_accuracy", "average_precision"],

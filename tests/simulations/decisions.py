@@ -5,7 +5,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 import numpy as np
-from scipy.special import expit, logit, ndtr
+from scipy.special import expit, logit
 
 from docs.generate import table
 from tests.arrays import codes, result_of, rows_of
@@ -114,18 +114,6 @@ def _rule_line(rule, draws):
     return [rule, *(f"{np.mean([fires(random) for _ in range(draws)]):.1%}" for fires in RULES[rule])]
 
 
-def goal_kept(draws):
-    """How often the chosen and the assured threshold for 90% precision truly reach it."""
-    random, kept = np.random.default_rng(4), []
-    for _ in range(draws):
-        truth = (random.random(4000) < 0.3).astype(int)
-        rows = rows_of("binary", truth, expit(random.normal(size=4000) + 2 * truth))
-        choice = next(c for c in result_of(rows, min_precision=0.9).models[0].thresholds if c.recommended)
-        cuts = logit([choice.threshold, choice.assured.threshold if choice.assured else np.nan])
-        kept.append(np.where(np.isnan(cuts), np.nan, 0.3 * ndtr(2 - cuts) >= 9 * 0.7 * ndtr(-cuts)))
-    return np.nanmean(kept, axis=0)
-
-
 if __name__ == "__main__":
     draws = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
@@ -133,6 +121,3 @@ if __name__ == "__main__":
         print(table(head, list(pool.map(_decision_line, CRITERIA, [draws] * len(CRITERIA)))), flush=True)
         lines = list(pool.map(_rule_line, RULES, [draws // 5] * len(RULES)))
         print(table(["Rule: when it should not fire; when it should", "Should not", "Should"], lines))
-    print(
-        "90% precision holds at the chosen threshold {:.0%}, at the assured {:.0%}".format(*goal_kept(draws))
-    )

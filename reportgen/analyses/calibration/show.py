@@ -47,7 +47,7 @@ def _diagram(subject: Subject, model: ModelResult, reliability: Calibration) -> 
     note = say.sentences(
         say("calibration.note", predicted=predicted, observed=observed, ece=say.with_range(ece)),
         say("calibration.logarithmic") if crowded else "",
-        subject.weighting if subject.sample else "",
+        subject.weighting if subject.result.prevalence else "",
     )
     return Figure(subject.of_model(model, _title(subject, model)), note, svg)
 
@@ -62,8 +62,8 @@ def _title(subject: Subject, model: ModelResult) -> str:
 @further_values.register
 def _(evidence: Miscalibrated, subject: Subject, model: ModelResult) -> Placeholders:
     predicted, observed = subject.say.numbers.apart("percent", [evidence.predicted, evidence.observed])
-    variant = "production_" if subject.result.production else ""
+    variant = "production_" if subject.result.prevalence else ""
     return {"variant": variant, "predicted": predicted, "observed": observed, "kind": subject.positive}
 
 
-SHOW = Contribution(sections={"calibration": lambda subject: calibration(subject.at_rate)})
+SHOW = Contribution(sections={"calibration": calibration})

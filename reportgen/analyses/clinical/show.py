@@ -34,9 +34,9 @@ _TITLES = {(True, True): "mixed", (True, False): "better", (False, True): "worse
 def clinical(subject: Subject) -> list[Block]:
     if "clinical" not in subject.result.appendices:
         return []
-    say, subject = subject.say, subject.at_rate
+    say = subject.say
     curves: list[Block] = [
-        Pair([_figure(subject, model, model.decision_curve), _table(subject, model.decision_curve)])
+        Pair([_figure(subject, model, model.decision_curve), _table(subject, model, model.decision_curve)])
         for model in subject.leading
         if model.decision_curve
     ]
@@ -80,19 +80,22 @@ def _figure(subject: Subject, model: ModelResult, curve: DecisionCurve) -> Figur
     ]
     colour = pen_of(subject, model).colour
     marks = (
-        [Mark(today.threshold, today.net_benefit.defined, say("line.now_labels"), colour)] if today else []
+        [Mark(today.threshold, today.net_benefit.defined, subject.setting_name(model), colour)]
+        if today
+        else []
     )
     note = say.sentences(say("clinical.curve_note"), say("clinical.floor") if min(values) < y.low else "")
     return Figure(subject.of_model(model, _title(subject, points)), note, line_chart(x, y, lines, marks))
 
 
-def _table(subject: Subject, curve: DecisionCurve) -> Table:
+def _table(subject: Subject, model: ModelResult, curve: DecisionCurve) -> Table:
     say, today = subject.say, [curve.today] if curve.today else []
     chosen = {point.threshold: point for point in (*(curve.points[at] for at in _TABULATED), *today)}
     points = [chosen[threshold] for threshold in sorted(chosen)]
     benefits = [point.net_benefit.model_copy(update={"baseline": point.treat_all}) for point in points]
     risks = [
-        Cell(_risk(p), say("line.now_labels"), "strong") if p in today else Cell(_risk(p)) for p in points
+        Cell(_risk(p), subject.setting_name(model), "strong") if p in today else Cell(_risk(p))
+        for p in points
     ]
     of_all = (shown.baseline for shown in say.show_all("net_benefit", benefits, rivals=False))
     columns = [

@@ -19,11 +19,11 @@ _OFF = ("above", "below")
 def credit(subject: Subject) -> list[Block]:
     if "credit" not in subject.result.appendices:
         return []
-    say, split, at_rate = subject.say, subject.result.split, subject.at_rate
+    say, split = subject.say, subject.result.split
     blocks = chosen_metrics(subject, ["gini", "ks"])
-    for model in at_rate.leading:
+    for model in subject.leading:
         if model.bands:
-            blocks.append(_deciles(at_rate, model))
+            blocks.append(_deciles(subject, model))
         if split and (parts := [part for part in split.stability if part.model == model.name]):
             blocks.append(_stability(subject, model, split, parts))
     return blocks if split and split.stability else [*blocks, Prose([say("credit.no_split")])]

@@ -22,7 +22,7 @@ _RATIOS = ("impact_ratio", "unflagged_impact_ratio")
 
 
 def fairness(subject: Subject) -> list[Block]:
-    say, subject = subject.say, subject.at_rate
+    say = subject.say
     groupings = [
         grouping
         for model in subject.leading
@@ -142,7 +142,6 @@ def _(disparity: Disparity, subject: Subject, model: ModelResult) -> Placeholder
     topics = [_topic(subject, name) for name in group.differences if name != disparity.metric]
     others = [_quoted(subject, grouping, g) for g in grouping.others if g.differences and g is not group]
     quoted = _quoted(subject, grouping, group)
-    retuned = any(decision.ours.printed or decision.theirs.printed for decision in subject.decisions)
     return {
         "variant": f"{disparity.metric}_" if say.has(f"finding.disparity.{disparity.metric}_title") else "",
         "slice": say("format.slice", column=_columns_name(subject, grouping), value=quoted),
@@ -156,7 +155,6 @@ def _(disparity: Disparity, subject: Subject, model: ModelResult) -> Placeholder
             _cause(subject, model, disparity, grouping, group),
             say("finding.disparity.also_metrics", topics=say.listed(topics)) if topics else "",
             say("finding.disparity.also_groups", groups=say.listed(others, 2)) if others else "",
-            say("finding.disparity.today") if retuned else "",
             say("finding.disparity.action"),
         ),
     }
@@ -193,17 +191,14 @@ def _cause(
     return subject.say(f"finding.disparity.{key}", kind=subject.positive, value=value, other=other)
 
 
-def _limits(subject: Subject, model: ModelResult) -> list[str]:
+def _weakness(subject: Subject, model: ModelResult) -> str:
     columns = dict.fromkeys(
         subject.column(column)
         for finding, disparity in subject.evidence
         if isinstance(disparity, Disparity) and disparity.leads and finding.model == model.name
         for column in _located(subject, model, disparity)[0].columns
     )
-    if not columns:
-        return []
-    who = subject.quoted(model.name) if subject.several else subject.say("verdict.the_model")
-    return [subject.say("fairness.verdict", who=who, columns=subject.say.listed(columns))]
+    return subject.say("fairness.verdict", columns=subject.say.listed(columns)) if columns else ""
 
 
-SHOW = Contribution(sections={"fairness": fairness}, limits=_limits)
+SHOW = Contribution(sections={"fairness": fairness}, weakness=_weakness)

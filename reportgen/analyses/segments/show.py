@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from reportgen.analyses.segments.record import Among, Between, Condition, Segment, SegmentSearch, WeakSegment
-from reportgen.analyses.slices.record import WeakSlice
 from reportgen.document.blocks import Block, Cell, Facts, Prose, Table
 from reportgen.document.findings import Placeholders, further_values
 from reportgen.document.sections.charts import dot, metric_axis, ruler, strip
@@ -72,7 +71,7 @@ def _table(subject: Subject, model: ModelResult, segment: Segment) -> Table:
     without = baseline and say("segments.baseline", metric=say.metric_inline(name), baseline=baseline)
     at = ""
     if model.threshold is not None:
-        at = say("segments.today", threshold=say.numbers.exact(model.threshold))
+        at = say("segments.threshold", threshold=say.numbers.exact(model.threshold))
     note = say.sentences(_burden(subject, segment), at, without, confirmed)
     return table_of(subject.of_model(model, title), columns, note, "slices")
 
@@ -171,17 +170,16 @@ def _(weak: WeakSegment, subject: Subject, model: ModelResult) -> Placeholders:
     }
 
 
-def _limits(subject: Subject, model: ModelResult) -> list[str]:
-    """The verdict must not praise a model without this. It names one weak group, and a slice comes first."""
-    say, weak = subject.say, subject.finding(WeakSegment, model)
-    if weak is None or (subject.finding(WeakSlice, model) and not subject.decisions):
-        return []
-    where, who = conditions_in_words(subject, weak.conditions), subject.quoted(model.name)
-    if weak.reference:
-        return [say("segments.verdict_loses", who=who, reference=subject.quoted(weak.reference), where=where)]
-    return [
-        say("segments.verdict_named" if subject.several else "segments.verdict_weak", who=who, where=where)
-    ]
+def _weakness(subject: Subject, model: ModelResult) -> str:
+    weak = subject.finding(WeakSegment, model)
+    if weak is None:
+        return ""
+    key = "segments.verdict_loses" if weak.reference else "segments.verdict_weak"
+    return subject.say(
+        key,
+        reference=subject.quoted(weak.reference or ""),
+        where=conditions_in_words(subject, weak.conditions),
+    )
 
 
-SHOW = Contribution(sections={"segments": segments}, limits=_limits)
+SHOW = Contribution(sections={"segments": segments}, weakness=_weakness)

@@ -266,14 +266,16 @@ def _(evidence: SkillBetweenSlices, subject: Subject, model: ModelResult) -> Pla
     return {"column": subject.column(evidence.column), "metric": subject.say.metric_inline(name), **named}
 
 
+def _weakness(subject: Subject, model: ModelResult) -> str:
+    weak = subject.finding(WeakSlice, model)
+    return (
+        subject.say("verdict.weak_slice", slice=subject.slice_name(weak.column, weak.slice)) if weak else ""
+    )
+
+
 def _limits(subject: Subject, model: ModelResult) -> Iterator[str]:
-    """Among several models, the decision says where one loses."""
-    if subject.decisions:
-        return
-    if weak := subject.finding(WeakSlice, model):
-        yield subject.say("verdict.weak_slice", slice=subject.slice_name(weak.column, weak.slice))
-    if between := subject.finding(SkillBetweenSlices, model):
+    if not subject.decisions and (between := subject.finding(SkillBetweenSlices, model)):
         yield subject.say("verdict.between_slices", column=subject.column(between.column))
 
 
-SHOW = Contribution(sections={"slices": slices}, limits=_limits)
+SHOW = Contribution(sections={"slices": slices}, weakness=_weakness, limits=_limits)

@@ -42,7 +42,7 @@ def p_value_text(subject: Subject, p: float | None) -> str:
 
 
 def _differences(subject: Subject, decision: Decision, gaps: list[Comparison]) -> Table:
-    """The decision, then every compared metric as the models are set today."""
+    """The decision, then every other compared metric."""
     say, pair = subject.say, (subject.model(decision.model), subject.model(decision.reference))
 
     def row(title: Cell, name: str, metrics: list[Metric], gap: Difference, *more: Cell) -> list[Cell]:
@@ -83,7 +83,7 @@ def _differences(subject: Subject, decision: Decision, gaps: list[Comparison]) -
             Cell(say(f"comparison.{gap.verdict}"), style=gap.verdict),
         )
         for gap in gaps
-        if gap is not same
+        if gap.metric != decision.criterion
     ]
     head = [
         Cell(say("column.metric")),

@@ -16,11 +16,12 @@ _MODELS_BESIDE_MEANINGS = 2
 
 def metrics(subject: Subject) -> list[Block]:
     models, names = subject.result.models, subject.metric_names
+    if not subject.several and subject.is_moved(subject.focus):
+        pair = ((subject.focus, "advice.name"), (subject.today.focus, "today.name"))
+        both = [model.model_copy(update={"name": subject.say(key)}) for model, key in pair]
+        return [_side_by_side(subject, both, names)]
     starts = range(0, len(models), _MODELS_PER_TABLE)
     tables = [_table(subject, models[start : start + _MODELS_PER_TABLE], names) for start in starts]
-    if subject.result.production:  # page 1 has other numbers under the same names
-        share = subject.say.numbers.share(subject.result.truth.classes[-1].share)
-        tables[0] = replace(tables[0], title=subject.say("metrics.as_measured", share=share))
     return [_without_empty_columns(table) for table in tables]
 
 

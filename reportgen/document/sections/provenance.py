@@ -70,7 +70,7 @@ def methods(subject: Subject) -> list[Block]:
         "weights": result.weighted,
         "comparison": bool(result.comparisons),
         "decisions": any(decision.stated for decision in result.decisions),
-        "production": result.production is not None,
+        "production": result.prevalence is not None,
         "slices": bool(result.slice_columns),
         "thresholds": any(model.thresholds for model in models),
         "calibration": any(model.calibration for model in models),

@@ -68,7 +68,9 @@ def requirement(subject: Subject, gate: Gate) -> str:
         what = say(f"gates.{condition.end}", metric=say(f"gates.{name}") if counted else say.metric(name))
         limit = say.numbers.money(number, 2) if say.unit(name) == "money" else limit
         text = say(f"gates.{_COMPARISONS.get(condition.operator, 'exactly')}", what=what, limit=limit)
-        text = say("gates.in_production", text=text) if subject.result.production and not counted else text
+        text = say("gates.in_production", text=text) if subject.result.prevalence and not counted else text
+        if subject.result.advised and name in _moved_metrics(subject):
+            text = say("today.gate", text=text)
     return (
         say("gates.for_model", text=text, model=subject.quoted(condition.model)) if condition.model else text
     )
@@ -76,3 +78,14 @@ def requirement(subject: Subject, gate: Gate) -> str:
 
 def _is_share(subject: Subject, limit: Limit) -> bool:
     return limit.percent or subject.say.unit(limit.metric) == "percent"
+
+
+def _moved_metrics(subject: Subject) -> set[str]:
+    """A limit is judged where the model runs now. Our advice can neither pass it nor fail it."""
+    pairs = zip(subject.today.result.models, subject.moved.result.models, strict=True)
+    return {
+        name
+        for now, then in pairs
+        for name, metric in then.metrics.items()
+        if metric != now.metrics.get(name)
+    }

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from reportgen.document.blocks import Cell, Table
 from reportgen.document.text.subject import MOST_MODELS, Subject
 from reportgen.document.text.wording import Shown
-from reportgen.document.view import view_of
 from reportgen.records.evidence.models import AccuracyParadox
 from reportgen.records.measures import Metric
 from reportgen.result import ModelResult
@@ -67,24 +66,15 @@ def shared_baseline(subject: Subject, name: str, models: list[ModelResult]) -> s
     return " / ".join(shown) if len(shown) <= 2 else subject.say("format.varies")
 
 
-def lost_headlines(subject: Subject, model: ModelResult, *, clearly: bool) -> list[str]:
-    """The metrics on page 1 on which the model is behind the reference. Flattered ones do not count."""
+def lost_headlines(subject: Subject, model: ModelResult) -> list[str]:
+    """Page 1's metrics on which the model is clearly behind the reference. Flattered ones do not count."""
     return [
         gap.metric
         for gap in subject.result.comparisons
-        if (gap.model, gap.slice_column) == (model.name, None)
+        if (gap.model, gap.slice_column, gap.verdict) == (model.name, None, "worse")
         and gap.metric in model.headline
         and not model.metrics[gap.metric].caveat
-        and (
-            gap.verdict == "worse"
-            if clearly
-            else (gap.difference or 0) * _sign(model.metrics[gap.metric]) < 0
-        )
     ]
-
-
-def _sign(metric: Metric) -> int:
-    return -1 if metric.better == "lower" else 1
 
 
 def more_models(subject: Subject) -> str:
@@ -92,9 +82,9 @@ def more_models(subject: Subject) -> str:
     return subject.say("first.more_models", n=hidden) if hidden > 0 else ""
 
 
-def models_table(subject: Subject) -> Table:
+def models_table(subject: Subject, *, has_baseline: bool) -> Table:
     """The headline metrics of the reference, of the best challengers, and of no model."""
-    say, focus, names = subject.say, subject.focus, subject.focus.headline
+    say, names = subject.say, subject.focus.headline
     outcomes = {subject.result.models[0].name: say("comparison.reference")}
     for each in subject.decisions[: MOST_MODELS - 1]:
         ranks = each.criterion.endswith("roc_auc") and each.outcome in ("better", "worse")
@@ -105,13 +95,13 @@ def models_table(subject: Subject) -> Table:
         [Cell(subject.name(model.name), outcomes[model.name]), *values]
         for model, *values in zip(models, *columns, strict=True)
     ]
-    if subject.decisions[0].outcome == "better" and not lost_headlines(subject, focus, clearly=False):
-        rows[1] = [replace(cell, style=f"{cell.style} advised") for cell in rows[1]]
+    if (advice := subject.result.advice) and advice.action == "switch" and advice.model in outcomes:
+        rows[list(outcomes).index(advice.model)] = advised(rows[list(outcomes).index(advice.model)])
     baselines = [
         Cell(shared_baseline(subject, name, models) or "–", way_without(subject, name), "number quiet")
         for name in names
     ]
-    if view_of(subject).has_baseline:
+    if has_baseline:
         rows.append([Cell(say("column.baseline"), style="quiet"), *baselines])
     head = [
         Cell(
@@ -129,3 +119,7 @@ def way_without(subject: Subject, name: str) -> str:
     """How one gets a metric's baseline without a model."""
     key = f"metric.{name}.without"
     return subject.say(key) if subject.say.has(key) else ""
+
+
+def advised(row: list[Cell]) -> list[Cell]:
+    return [replace(cell, style=f"{cell.style} advised") for cell in row]

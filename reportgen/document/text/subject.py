@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar, get_args
+from typing import Literal, TypeVar
 
 from reportgen.characters import printable
+from reportgen.document.text.counts import with_whole_counts
 from reportgen.document.text.wording import Words, shorten
-from reportgen.records.decisions import Decision
-from reportgen.records.findings import Evidence, Finding, Undermined
+from reportgen.records.decisions import Decision, best_first
+from reportgen.records.findings import Evidence, Finding
 from reportgen.records.measures import Amount, Confusion, Metric
 from reportgen.records.slices import Slice
 from reportgen.records.thresholds import ThresholdChoice
@@ -46,8 +47,9 @@ def counts(model: ModelResult) -> Confusion:
 class Subject:
     result: Result
     say: Words
-    sample: Result | None = None
-    """The result as it was measured, where `result` is its view at the production rate."""
+    stored: Result | None = None
+    """The whole result, where `result` is its view in production."""
+    setting: Literal["today", "advised"] = "today"
 
     @property
     def title(self) -> str:
@@ -63,10 +65,24 @@ class Subject:
 
     @cached_property
     def focus(self) -> ModelResult:
-        """The model that page 1 describes: the best that clearly beats the reference, else the reference."""
+        """The model that page 1 describes: the advised one, else the best challenger that wins."""
+        if (advice := self.result.advice) and advice.action != "withheld":
+            return self.model(advice.model)
         return self.model(
             next((d.model for d in self.decisions if d.outcome in ("better", "trade_off")), None)
         )
+
+    def is_moved(self, model: ModelResult) -> bool:
+        """Whether it is shown at another threshold than today's."""
+        return self.setting == "advised" and model.advised is not None
+
+    def setting_name(self, model: ModelResult) -> str:
+        """Of the threshold at which it is shown. Only the reference runs today."""
+        if self.is_moved(model):
+            return self.say("advice.name" if model.name == self.focus.name else "thresholds.compared")
+        if model.name == self.result.models[0].name:
+            return self.say("today.name")
+        return self.say("thresholds.default" if model.threshold_assumed else "thresholds.given")
 
     @property
     def models(self) -> list[ModelResult]:
@@ -83,7 +99,8 @@ class Subject:
     def metric_names(self) -> list[str]:
         """Every model's metrics. With three classes the top three are always right, which says nothing."""
         names = dict.fromkeys(name for model in self.result.models for name in model.metrics)
-        return [name for name in names if name != "top_3_accuracy" or len(self.result.classes) > 3]
+        idle = {"alerts_per_1000", "top_3_accuracy" if len(self.result.classes) <= 3 else ""}
+        return [name for name in names if name not in idle]
 
     def model(self, name: str | None) -> ModelResult:
         return next((model for model in self.result.models if model.name == name), self.result.models[0])
@@ -92,19 +109,6 @@ class Subject:
         """The first of this kind, about the model or the data."""
         owners = (None, model and model.name)
         return next((e for f, e in self.evidence if isinstance(e, kind) and f.model in owners), None)
-
-    def undermined(self, what: Undermined, model: ModelResult | None = None) -> Evidence | None:
-        """The first finding, about the model or the data, that undermines this much or more.
-
-        One about the reading counts whichever model it is about, and only if it is critical.
-        """
-        levels, owners = get_args(Undermined), (None, model and model.name)
-        for level in levels[: levels.index(what) + 1]:
-            for finding, found in self.evidence:
-                counts = finding.severity == "critical" if level == "reading" else finding.model in owners
-                if found.undermines == level and counts:
-                    return found
-        return None
 
     def objections(self, model: ModelResult) -> list[Evidence]:
         """The findings that can overturn the decision on this model, those about slices first."""
@@ -115,6 +119,11 @@ class Subject:
 
     @cached_property
     def evidence(self) -> list[tuple[Finding, Evidence]]:
+        """The findings that hold at this setting."""
+        return [pair for pair in self.every_evidence if pair[0].setting in (None, self.setting)]
+
+    @cached_property
+    def every_evidence(self) -> list[tuple[Finding, Evidence]]:
         return [(finding, typed) for finding in self.result.findings if (typed := finding.typed)]
 
     def by_task(self, key: str) -> str:
@@ -225,17 +234,28 @@ class Subject:
 
     @property
     def weighting(self) -> str:
-        """The sentences that go with counts, if they are weighted or at the production rate."""
-        weighted = self.say("format.weighted_counts") if self.result.weighted else ""
-        rate = self.say.numbers.share(self.result.truth.classes[-1].share) if self.sample else ""
-        return self.say.sentences(weighted, rate and self.say("format.at_rate", rate=rate))
+        """The sentences that go with counts, if they are weighted or for production."""
+        say, result = self.say, self.result
+        weighted = say("format.weighted_counts") if result.weighted else ""
+        if self.stored is None or result.production is None:
+            return weighted
+        rate = result.prevalence and say.numbers.share(result.prevalence)
+        key = "at_rate" if not result.volume else "at_volume_and_rate" if rate else "at_volume"
+        return say.sentences(weighted, say(f"format.{key}", rate=rate, volume=self.volume))
 
     @property
-    def all_rows(self) -> str:
-        """ "9,857 loans": what a cost is the total of."""
-        return self.rows(
-            round(sum(share.amount for share in self.result.truth.classes), 6) or self.result.rows
-        )
+    def volume(self) -> str:
+        """ "200,000 loans a year", if that was given."""
+        volume = self.result.volume
+        return self.say("format.volume", rows=self.rows(volume.rows), per=self.per) if volume else ""
+
+    @property
+    def per(self) -> str:
+        """What a cost is the total of: "a year", or "per 9,857 loans"."""
+        if volume := self.result.volume:
+            return self.say(f"format.period.{volume.period}")
+        total = round(sum(share.amount for share in self.result.truth.classes), 6)
+        return self.say("format.per", rows=self.rows(total or self.result.rows))
 
     def column(self, name: str) -> str:
         """A column as the reader knows it."""
@@ -252,25 +272,38 @@ class Subject:
         return self.say("format.clusters", n=count, word=word)
 
     @cached_property
-    def at_rate(self) -> "Subject":
-        """What page 1 and the advice describe: the rows at the production rate, if one was given."""
-        if self.sample or self.result.production is None:
-            return self
-        return Subject(self.result.in_production, self.say, self.result)
+    def as_measured(self) -> "Subject":
+        """The rows as they are, at today's thresholds."""
+        return Subject(self.stored, self.say) if self.stored else self
 
     @cached_property
-    def measured(self) -> "Subject":
-        """The rows as they are."""
-        return Subject(self.sample, self.say) if self.sample else self
+    def today(self) -> "Subject":
+        """At the production rate and volume, and at today's thresholds."""
+        stored = self.stored or self.result
+        return Subject(with_whole_counts(stored.in_production), self.say, stored)
+
+    @cached_property
+    def moved(self) -> "Subject":
+        """The same at the advised thresholds."""
+        stored = self.stored or self.result
+        return Subject(with_whole_counts(stored.as_advised), self.say, stored, "advised")
+
+    @property
+    def advised(self) -> "Subject":
+        """What the pages show. No threshold is moved on rows that are in doubt."""
+        is_trusted = self.result.advice is not None and self.result.advice.obstacle != "doubt"
+        wanted = "advised" if self.result.advised and is_trusted else "today"
+        return (
+            self
+            if self.stored and self.setting == wanted
+            else self.moved
+            if wanted == "advised"
+            else self.today
+        )
 
     @cached_property
     def decisions(self) -> list[Decision]:
-        """The best challenger first."""
-        order = ("better", "trade_off", "equivalent", "undecided", "worse")
-        return sorted(
-            self.result.decisions,
-            key=lambda each: (order.index(each.outcome), -(each.difference or 0) * each.sign),
-        )
+        return best_first(self.result.decisions)
 
 
 def subject_of(result: Result, language: str | None = None) -> Subject:

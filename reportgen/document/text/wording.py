@@ -64,11 +64,12 @@ class Words:
             column = shorten(result.presentation.column_names.get(column, column), 17)
             self._messages = with_baseline(self._messages, result.baseline, self, column)
         if result and result.costs:
-            largest = max((m.cost for m in result.in_production.models if m.cost is not None), default=0)
+            costs = (model.metrics.get("cost") for model in result.in_production.models)
+            largest = max((cost.value for cost in costs if cost and cost.value is not None), default=0)
             self.numbers = NumberWriter(self._locale, result.costs.currency, money_decimals(largest))
         if result:
-            self._settle(result)
-            self._settle(result.in_production)
+            for setting in (result.as_advised, result.in_production, result):
+                self._settle(setting)
 
     def _settle(self, result: Result) -> None:
         for name in dict.fromkeys(name for model in result.models for name in model.metrics):

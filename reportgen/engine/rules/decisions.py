@@ -22,7 +22,7 @@ def with_outcomes(result: Result) -> Result:
 def _decided(decision: Decision, rows: int) -> Decision:
     gap, low, high, least = decision.difference, decision.low, decision.high, decision.min_difference
     if gap is None or low is None or high is None:
-        return decision
+        return decision.model_copy(update={"outcome": "undecided"})
     if -least <= low and high <= least:
         return decision.model_copy(update={"outcome": "equivalent"})
     if low > 0 or high < 0:
@@ -32,7 +32,7 @@ def _decided(decision: Decision, rows: int) -> Decision:
     wanted = max(abs(gap), least - abs(gap))
     needed = max(2 * ((high - low) / 2 / wanted) ** 2, 1.5) * rows if wanted else math.inf
     within_reach = round(float(f"{needed:.2g}")) if needed < _OUT_OF_REACH * rows else None
-    return decision.model_copy(update={"rows_to_settle": within_reach})
+    return decision.model_copy(update={"outcome": "undecided", "rows_to_settle": within_reach})
 
 
 def overturned(result: Result) -> Result:

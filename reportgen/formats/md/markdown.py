@@ -9,7 +9,6 @@ from reportgen.document.blocks import Cell, Note, Table, cells
 from reportgen.document.sections.about import about_lines
 from reportgen.document.text import headline
 from reportgen.document.text.checks import checks
-from reportgen.document.text.decision import criterion_table
 from reportgen.document.text.gates import failed_gates
 from reportgen.document.text.subject import Subject
 from reportgen.document.verdict import change, description, verdict
@@ -26,7 +25,7 @@ def escaped(text: str) -> str:
 
 
 def markdown(subject: Subject) -> str:
-    say, told, since, subject = subject.say, verdict(subject), change(subject), subject.at_rate
+    say, told, since, subject = subject.say, verdict(subject), change(subject), subject.advised
     notes = "\n".join(_note(subject, note) for note in story.story(subject))
     about = "\n".join(f"- **{escaped(term)}** {escaped(text)}" for term, text in about_lines(subject))
     parts = [
@@ -57,8 +56,8 @@ def _checks(subject: Subject) -> str:
 
 
 def _numbers(subject: Subject) -> Table:
-    if subject.several:
-        return criterion_table(subject) or headline.models_table(subject)
+    if table := view_of(subject).table():
+        return table
     head = cells(*(subject.say(f"column.{key}") for key in ("metric", "value", "range", "baseline")))
     rows = [
         [

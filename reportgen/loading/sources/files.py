@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
+from typing import Literal
 from urllib.parse import unquote
 
 import polars as pl
@@ -54,6 +55,16 @@ class File:
     @property
     def is_delta(self) -> bool:
         return self.location.endswith("/")
+
+    @property
+    def kind(self) -> Literal["workbook", "text", "other"]:
+        """Of a file that was opened."""
+        if self.is_delta or suffix_of(self.location) in formats.PARQUET:
+            return "other"
+        mark = b"" if is_url(self.location) else formats.mark_of(self.location, self.name)
+        if mark.startswith(formats.WORKBOOK_MARKS):
+            return "workbook"
+        return "other" if mark.startswith(formats.PAR1) else "text"
 
 
 @dataclass(frozen=True)

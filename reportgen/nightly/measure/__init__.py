@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import get_args
 
+from reportgen.engine.advising import advise
 from reportgen.engine.rules.rule import Judgement, Passed, Skipped, apply_rules, data_rule, model_rule
 from reportgen.nightly.measure.comparable import (
     Earlier,
@@ -243,6 +244,7 @@ NEED_NO_TRUTH = (missing_data, input_shift, score_shift)
 def apply_history(tonight: Tonight) -> Result:
     """The result with the history's findings and its trend."""
     result = apply_rules(RULES, tonight.result, tonight)
+    result = advise(result) if result.advice else result
     recent = [run for run in tonight.past.runs if run.rows][-_TREND_RUNS:] if result.rows else []
     points = [point for run in recent if (point := _trend_point(run, result, tonight)).metrics]
     trend = Trend(

@@ -41,6 +41,7 @@ class Account(Record):
 
 class Degraded(Evidence):
     topic = "change"
+    undermines = "advice"
     severity, section, told_per_model = "critical", "trend", True
     metric: str
     value: float

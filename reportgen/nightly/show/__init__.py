@@ -172,12 +172,12 @@ def _remedies(subject: Subject, found: Trend) -> list[str]:
 
 
 def _pictures(subject: Subject, pictures: list[Block]) -> list[Block]:
-    fall = decline(subject.measured)
+    fall = decline(subject.as_measured)
     return [*pictures[:1], fall] if fall else pictures
 
 
 SHOW = Contribution(
-    sections={"trend": trend},
+    sections={"trend": lambda subject: trend(subject.as_measured)},
     facts=lambda subject: [] if subject.result.rows else description_without_truth(subject),
     verdict=lambda subject: None if subject.result.rows else Verdict(*verdict_without_truth(subject)),
     alarm=decline_headline,

@@ -114,7 +114,7 @@ def _changes_since_last(subject: Subject) -> str:
     dates = period_in_words(subject, last.period or Period.of(last.date))
     key = "trend.since_last" if last.period in (None, Period.of(last.date)) else "trend.since_data"
     told = say(key, date=dates, changes=say("format.between_items").join(changes))
-    caution = say("trend.as_measured") if subject.result.production else ""
+    caution = say("trend.as_measured") if subject.result.prevalence else ""
     return say.sentences(subject.of_model(model, told), caution) if changes else ""
 
 

@@ -15,6 +15,7 @@ class WorseThanReference(Evidence):
 class ClassRegression(Evidence):
     topic = "comparison"
     overturns = {"better": "trade_off"}
+    of_threshold = True
     section, told_per_model = "comparison", True
     label: ClassLabel
     rows: int

@@ -39,6 +39,7 @@ class SuspiciouslyPerfect(SkillEvidence):
 
 class AccuracyParadox(Evidence):
     topic = "skill"
+    of_threshold = True
     label: ClassLabel
     share: Share
     accuracy: float | None
@@ -69,7 +70,8 @@ class LabelsEvidence(Evidence):
         return tuple(self.labels)
 
 
-class ClassNeverPredicted(LabelsEvidence): ...
+class ClassNeverPredicted(LabelsEvidence):
+    of_threshold = True
 
 
 class UnknownPredictedClass(LabelsEvidence): ...

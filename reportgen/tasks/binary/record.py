@@ -27,6 +27,7 @@ class Gain(Record):
 
 class ThresholdOutsideScores(Evidence):
     topic = "threshold"
+    of_threshold = True
     causes = ("class_never_predicted", "poor_threshold")
     threshold: float
     lowest: float
@@ -39,6 +40,7 @@ class ThresholdOutsideScores(Evidence):
 
 class PoorThreshold(Evidence):
     topic = "threshold"
+    of_threshold = True
     section = "thresholds"
     rule: str
     threshold: float | None

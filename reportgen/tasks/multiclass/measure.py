@@ -23,6 +23,10 @@ class Multiclass(ManyClasses):
     example_gate = "macro_f1>=0.7"
     by_group = (labels.accuracy,)
 
+    @property
+    def ignores(self) -> tuple[str, ...]:
+        return ("order",)
+
     def headline(
         self, metrics: dict[str, Metric], priority: Priority, imbalance: Imbalance | None
     ) -> list[str]:

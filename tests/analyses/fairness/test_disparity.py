@@ -113,7 +113,7 @@ def test_one_cause_is_told_once_and_in_the_verdict():
     assert {("c", "recall"), ("c", "observed_to_expected"), ("c × f", "recall")} <= found(result)
     told = document.summary(result)
     assert len([note for note in told.findings if "“c" in note]) == 1
-    assert "different results depending on race." in told.verdict
+    assert "But its results clearly depend on race." in told.verdict
 
 
 def test_a_fault_that_cancels_in_each_column_is_found_in_their_crossing():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from reportgen.tasks.binary.measure.thresholds import shortest
+from reportgen.tasks.binary.measure.printing import shortest
 from tests.arrays import result_of, rows_of
 from tests.simulations.scenarios import Scenario
 from tests.strategies import sample, seeds
@@ -36,6 +36,8 @@ def test_each_rule_picks_what_trying_every_threshold_would(seed):
         "min_cost": lambda tp, fp: 3 * tp - fp,
     }
     for rule, choice in choices(rows_of("binary", truth, score), **GOALS, cost_fp=1, cost_fn=3).items():
+        if rule not in merits:
+            continue
         allowed = [(0, 0)] * (rule == "min_cost") + [c for c in tried if merits[rule](*c) is not None]
         if not allowed:
             assert choice.threshold is None
@@ -66,9 +68,14 @@ def test_priority_moves_the_recommended_threshold():
 def test_the_choice_that_meets_every_goal_is_recommended():
     rows = Scenario("binary", "normal").draw(np.random.default_rng(0), 2000, models=1)
     found = choices(rows, cost_fp=1, cost_fn=1, min_recall=0.95)
-    assert [rule for rule, choice in found.items() if choice.recommended] == ["within_goals"]
+    assert [rule for rule, choice in found.items() if choice.recommended] == ["assured"]
     assert found["within_goals"].meets_goals and not found["min_cost"].meets_goals
-    assert found["min_cost"].cost < found["within_goals"].cost <= found["min_recall"].cost
+    assert (
+        found["min_cost"].cost
+        < found["within_goals"].cost
+        <= found["min_recall"].cost
+        < found["assured"].cost
+    )
 
 
 def test_a_change_that_gains_nothing_on_unseen_rows_is_not_worthwhile():

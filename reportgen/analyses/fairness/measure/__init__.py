@@ -35,8 +35,7 @@ class _Groups:
 def _measure(population: Population, result: Result, options: Options) -> Result:
     protected = population.noticed(Protected)
     assert protected is not None
-    judged = population.at_rate(result.production.prevalence) if result.production else population
-    columns = by_column(judged.slices)
+    columns = by_column(population.slices)
     single = [
         _single(column, columns[column], chosen)
         for column, chosen in protected.references.items()
@@ -44,8 +43,8 @@ def _measure(population: Population, result: Result, options: Options) -> Result
     ]
     sets = [
         (groups.columns, *_of_model(groups, index))
-        for groups in (*single, *_crossings(judged, single))
-        for index in range(len(judged.whole.models))
+        for groups in (*single, *_crossings(population, single))
+        for index in range(len(population.whole.models))
     ]
     tests = [[gap_tests(group, reference) for group in others] for _, reference, others in sets]
     count = sum(len(of_group) for of_set in tests for of_group in of_set)
@@ -146,5 +145,8 @@ def _cross(tables: tuple[tuple[int, int, Indexes], ...], batch: Batch) -> Batch:
 
 
 ANALYSIS = Analysis(
-    applies=lambda plan, options: bool(options.protected), measure=_measure, rules=(disparity,)
+    applies=lambda plan, options: bool(options.protected),
+    measure=_measure,
+    only_in_production=True,
+    rules=(disparity,),
 )

@@ -20,7 +20,7 @@ def _measure(population: Population, result: Result, options: Options) -> Result
     if plan.task.has_positive and (unscored := population.where("unscored")):
         update["unscored"] = describe_unscored(unscored, population)
     # Weights may allow for the labelling already.
-    if plan.task.has_positive and not plan.weighted and (unlabelled := population.where("unlabelled")):
+    if plan.task.has_positive and not result.weighted and (unlabelled := population.where("unlabelled")):
         labellings = zip(result.models, describe_labelling(unlabelled, population), strict=True)
         update["models"] = [model.model_copy(update={"labelling": own}) for model, own in labellings]
     return result.model_copy(update=update)

@@ -11,7 +11,8 @@ explained.py   how weak a sound model would look there
 power.py       how large a segment could have been missed
 """
 
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 
 from reportgen.analyses.segments.measure.steps import find_segments, score_keys
 from reportgen.analyses.segments.record import SegmentSearch, WeakSegment
@@ -64,7 +65,10 @@ def _measure(population: Population, result: Result, options: Options) -> Result
     if result.repeats and result.repeats.column is None:
         whole = population.unsliced().with_column("cluster", score_keys).with_scales(None)
     elif clustered := population.noticed(Clustered):
-        whole = Population.of(clustered.rows, options).unsliced()
+        whole = replace(population, rows=clustered.rows).changed(
+            copy, columns=population.plan.columns | {"cluster"}
+        )
+        whole = whole.unsliced().with_scales(None)
     search = search.model_copy(update={"assumed_clusters": whole is not population})
     search, by_model = find_segments(whole, whole.truth(options), search)
     models = [
@@ -75,5 +79,8 @@ def _measure(population: Population, result: Result, options: Options) -> Result
 
 
 ANALYSIS = Analysis(
-    applies=lambda plan, options: bool(options.features), measure=_measure, rules=(weak_segment,)
+    applies=lambda plan, options: bool(options.features),
+    measure=_measure,
+    only_in_production=True,
+    rules=(weak_segment,),
 )

@@ -18,11 +18,11 @@ from reportgen.engine.ranking import dot
 from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.options.declaration import flag
-from reportgen.options.judging import JudgingOptions, Priority
-from reportgen.records.decisions import Decision
+from reportgen.options.judging import Priority
 from reportgen.records.measures import Metric
+from reportgen.records.thresholds import ThresholdChoice
 from reportgen.records.truth import Truth
-from reportgen.result import ModelResult
+from reportgen.result import ModelResult, Result
 from reportgen.statistics.estimate import Estimate
 from reportgen.tallies.grid import histogram_edges
 from reportgen.tallies.parts import priced_bins
@@ -30,11 +30,11 @@ from reportgen.tallies.rows import Batch, Floats, Indexes, Mask, ModelPlan, Outp
 from reportgen.tallies.scales import ECE_EDGES, Scales
 from reportgen.tallies.sums import Extremes
 from reportgen.tasks.binary.measure import curves
-from reportgen.tasks.binary.measure.deciding import binary_decisions
+from reportgen.tasks.binary.measure.deciding import decide
+from reportgen.tasks.binary.measure.ladder import alerts_today
 from reportgen.tasks.binary.measure.objectives import GOAL_NAMES
-from reportgen.tasks.binary.measure.production import projected
+from reportgen.tasks.binary.measure.production import on_sample, with_alerts
 from reportgen.tasks.binary.measure.rules import poor_threshold, threshold_outside_scores
-from reportgen.tasks.binary.measure.thresholds import alerts_today, threshold_choices
 
 
 class Binary(Classification):
@@ -100,15 +100,14 @@ class Binary(Classification):
     def skill_within(self, slices: list[Measured]) -> Estimate | None:
         return class_skill_within(slices)
 
-    def decisions(
-        self, population: Population, models: list[ModelResult], options: Options
-    ) -> list[Decision]:
-        return binary_decisions(population, models, options)
+    def decide(self, population: Population, today: Result, options: Options) -> Result:
+        return decide(population, today, options)
 
-    def projected(
-        self, model: ModelResult, described: ModelResult, sample: Measured, there: Measured, prevalence: float
-    ) -> ModelResult:
-        return projected(model, described, sample, there, prevalence)
+    def projected(self, model: ModelResult, measured: Measured) -> ModelResult:
+        return with_alerts(model, measured)
+
+    def on_sample(self, choices: list[ThresholdChoice], sample: Measured) -> list[ThresholdChoice]:
+        return [on_sample(sample, choice) for choice in choices]
 
     def output_levels(self, measured: Measured) -> dict[str | None, Estimate]:
         """With the mean score."""
@@ -135,9 +134,7 @@ class Binary(Classification):
         names = [name for name in wanted if name in metrics]
         return [*names[:3], "accuracy"] if imbalance or priority == "balanced" else names[:4]
 
-    def details(
-        self, measured: Measured, options: JudgingOptions, truth: Truth, skilled: bool
-    ) -> dict[str, Any]:
+    def details(self, measured: Measured) -> dict[str, Any]:
         ranking, weighted, today = measured.ranking, measured.plan.weighted, alerts_today(measured)
         details: dict[str, Any] = {"confusion": today.confusion(weighted), "cost": today.cost}
         if ranking is None:
@@ -148,8 +145,6 @@ class Binary(Classification):
         details["histogram"] = curves.score_histogram(ranking, edges, weighted)
         if not ranking.has_both_classes:
             return details
-        rare = self.imbalance(truth) == "by_rare_positives"
-        choices = threshold_choices(measured, options, rare=rare, skilled=skilled)
         if model.score_kind == "probability":
             details["log_histogram"] = curves.logarithmic_histogram(ranking, model.threshold, weighted)
         return details | {
@@ -157,7 +152,6 @@ class Binary(Classification):
             "precision_recall": precision_recall_curve(ranking),
             "sweep": curves.sweep(ranking, measured.priced_ranking, edges, weighted),
             "gains": curves.gains(measured, ranking),
-            "thresholds": choices,
         }
 
     def error_bounds(self, measured: Measured) -> dict[str, float]:

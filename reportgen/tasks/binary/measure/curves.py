@@ -10,7 +10,7 @@ from reportgen.records.classification import ScoreHistogram
 from reportgen.statistics.estimate import Estimate
 from reportgen.statistics.intervals import share_limits
 from reportgen.tallies.rows import Floats
-from reportgen.tasks.binary.measure.thresholds import threshold_at
+from reportgen.tasks.binary.measure.printing import threshold_at
 from reportgen.tasks.binary.record import Gain, Sweep
 
 _LOGARITHMIC_STEPS = 40

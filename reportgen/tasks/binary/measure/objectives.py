@@ -1,6 +1,6 @@
 """What a threshold can be chosen for: a general rule, the lowest cost, a metric, or a user's goal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,11 +11,12 @@ from reportgen.engine.matrix import Formula, Matrix
 from reportgen.engine.metric import MetricDeclaration
 from reportgen.options.judging import JudgingOptions
 from reportgen.records.thresholds import ThresholdRule
-from reportgen.statistics.distributions import Z95
 from reportgen.statistics.estimate import Estimate
 from reportgen.tasks.binary.measure.ladder import Alerts
 
 SLACK = 1e-12
+_NINE_IN_TEN = 1.2816
+"""The normal point of a one-sided 90% bound."""
 
 
 @dataclass(frozen=True)
@@ -28,19 +29,28 @@ class Goal:
     hits: tuple[str, ...]
     misses: tuple[str, ...]
     at_least: bool
+    name: ThresholdRule
+    units: tuple[float, float] = (0, 0)
+    """The typical weights of a positive and a negative. With them, it is to be met nine times in ten."""
 
-    def met(self, alerts: Alerts, units: tuple[float, float] = (0, 0)) -> Any:
-        """With `units`, the typical weights of a positive and a negative, met with 97.5% confidence."""
+    def assured(self, units: tuple[float, float], own_noise: float) -> "Goal":
+        """`own_noise` is what a period's own rows add to the sample's variance of a count of alerts."""
+        more = 1 + own_noise if self.name == "capacity" else 1
+        return replace(self, units=(units[0] * more, units[1] * more))
+
+    def met(self, alerts: Alerts) -> Any:
         hits, misses = (sum(getattr(alerts, cell) for cell in cells) for cells in (self.hits, self.misses))
         room = (hits - self.target * (hits + misses)) * (1 if self.at_least else -1)
-        unit_of = {"tp": units[0], "fn": units[0], "fp": units[1], "tn": units[1]}
+        unit_of = {"tp": self.units[0], "fn": self.units[0], "fp": self.units[1], "tn": self.units[1]}
         hit_unit, miss_unit = (
             sum((getattr(alerts, c) + SLACK) * unit_of[c] for c in cells) / (total + SLACK * len(cells))
             for cells, total in ((self.hits, hits), (self.misses, misses))
         )
         p = self.target
-        variance = (hits + misses) * p * (1 - p) * ((1 - p) * hit_unit + p * miss_unit)
-        return (hits + misses > 0) & (room >= Z95 * np.sqrt(np.abs(variance)) - SLACK * (hits + misses))
+        unit = (1 - p) * hit_unit + p * miss_unit
+        # Half a row more makes the normal bound close to the exact one.
+        margin = _NINE_IN_TEN * np.sqrt(np.abs((hits + misses) * p * (1 - p) * unit)) + unit / 2 * (0 < p < 1)
+        return (hits + misses > 0) & (room >= margin - SLACK * (hits + misses))
 
     def estimate(self, matrix: Matrix) -> Estimate | None:
         def total(cells: tuple[str, ...]) -> Formula:
@@ -59,13 +69,27 @@ class Objective:
     other_goals: tuple[Goal, ...] = ()
     """Those that it must meet too, though they are not what holds it back."""
     of_cost: bool = False
+    fewest_alerts: bool = False
 
-    def pick(self, alerts: Alerts, units: tuple[float, float] = (0, 0)) -> int | None:
+    @property
+    def goals(self) -> tuple[Goal, ...]:
+        return (self.goal, *self.other_goals) if self.goal else self.other_goals
+
+    def within(self, goals: Sequence[Goal], alerts: Alerts, name: ThresholdRule) -> "Objective":
+        """The same merit among the thresholds that meet these goals. Its `goal` holds it back."""
+        bounded = replace(self, name=name, goal=None, other_goals=tuple(goals))
+        for goal in goals:
+            others = replace(bounded, other_goals=tuple(other for other in goals if other is not goal))
+            if others.pick(alerts) != bounded.pick(alerts):
+                return replace(others, goal=goal)
+        return bounded
+
+    def pick(self, alerts: Alerts) -> int | None:
         """Step 0 flags nothing, which only costs can make the best choice."""
         allowed = np.ones(len(alerts.tp), bool)
         allowed[0] = self.of_cost
-        for goal in filter(None, (self.goal, *self.other_goals)):
-            allowed &= goal.met(alerts, units)
+        for goal in self.goals:
+            allowed &= goal.met(alerts)
         if not allowed.any():
             return None
         merit = np.where(allowed, np.nan_to_num(self.merit(alerts), nan=-1), -np.inf)
@@ -97,32 +121,25 @@ _GOALS: dict[ThresholdRule, tuple[tuple[str, ...], tuple[str, ...], bool]] = {
 GOAL_NAMES = tuple(_GOALS)
 
 
+def goal_of(name: ThresholdRule, given: float, total: float) -> Goal:
+    """`total` is the weight of all the rows."""
+    return Goal(given, min(given / total, 1) if name == "capacity" else given, *_GOALS[name], name)
+
+
 def asked_objectives(options: JudgingOptions, total: float) -> list[Objective]:
-    """In the order of the criterion that decides between models. `total` is the weight of all the rows."""
+    """In the order of the criterion that decides between models."""
     found = []
     deciding = getattr(labels, options.decide_on or "", None)
     if isinstance(deciding, MetricDeclaration) and deciding.has_best_threshold:
         found.append(Objective("best_metric", along(deciding)))
     if options.cost_fp is not None:
         found.append(Objective("min_cost", lambda a: -a.cost, of_cost=True))
-    for name, shape in _GOALS.items():
+    for name in _GOALS:
         if (given := getattr(options, name)) is not None:
-            goal = Goal(given, min(given / total, 1) if name == "capacity" else given, *shape)
-            found.append(
-                Objective(name, (lambda a: -a.recall) if name == "min_recall" else (lambda a: a.recall), goal)
-            )
+            fewest = name == "min_recall"
+            merit = (lambda a: -a.recall) if fewest else (lambda a: a.recall)
+            found.append(Objective(name, merit, goal_of(name, given, total), fewest_alerts=fewest))
     return found
-
-
-def within_goals(asked: list[Objective], alerts: Alerts) -> list[Objective]:
-    """Led by the best threshold for the criterion that meets every goal, if the very best misses one."""
-    if not asked or asked[0].goal or (step := asked[0].pick(alerts)) is None:
-        return asked
-    goals = [objective.goal for objective in asked if objective.goal]
-    binding = next((goal for goal in goals if not goal.met(alerts.at(step))), None)
-    others = tuple(goal for goal in goals if goal is not binding)
-    held_back = replace(asked[0], name="within_goals", goal=binding, other_goals=others)
-    return [held_back, *asked] if binding and held_back.pick(alerts) is not None else asked
 
 
 def formula_of(declared: MetricDeclaration[Matrix]) -> Formula:

@@ -7,22 +7,13 @@ import numpy as np
 
 from reportgen.engine.measured import Measured
 from reportgen.engine.metric import plain_metric
-from reportgen.records.measures import Metric
 from reportgen.records.thresholds import ThresholdChoice
-from reportgen.result import ModelResult, Projection
+from reportgen.result import ModelResult
 from reportgen.statistics.estimate import Estimate
-from reportgen.tasks.binary.measure.thresholds import alerts_today, ladder_of
+from reportgen.tasks.binary.measure.ladder import alerts_today, ladder_of
 
 
-def _alerts_per_1000(measured: Measured) -> Metric:
-    def flagged(own: Measured) -> Estimate:
-        assert own.matrix is not None
-        return own.matrix.share(lambda m: m.tp + m.fp, lambda m: m.tn + m.fn).linear(1000)
-
-    return plain_metric(measured.estimated_one(flagged), "lower", (0, 1000))
-
-
-def _on_sample(measured: Measured, choice: ThresholdChoice) -> ThresholdChoice:
+def on_sample(measured: Measured, choice: ThresholdChoice) -> ThresholdChoice:
     """The same choice, with the counts and costs of the rows as they are."""
     weighted = measured.plan.weighted
 
@@ -32,7 +23,7 @@ def _on_sample(measured: Measured, choice: ThresholdChoice) -> ThresholdChoice:
 
     if choice.threshold is None:
         return choice
-    update = counted(choice.threshold) | {"cross_validated_cost": None}
+    update = counted(choice.threshold) | {"cross_validated_cost": None, "tie": None}
     if choice.assured:
         update["assured"] = choice.assured.model_copy(update=counted(choice.assured.threshold))
     if unseen := choice.cross_validated:
@@ -45,12 +36,10 @@ def _on_sample(measured: Measured, choice: ThresholdChoice) -> ThresholdChoice:
     return choice.model_copy(update=update)
 
 
-def projected(
-    model: ModelResult, described: ModelResult, sample: Measured, there: Measured, prevalence: float
-) -> ModelResult:
-    fields = {name: value for name, value in described if name in Projection.model_fields}
-    fields["metrics"] = described.metrics | {"alerts_per_1000": _alerts_per_1000(there)}
-    thresholds = [_on_sample(sample, choice) for choice in described.thresholds]
-    return model.model_copy(
-        update={"projected": Projection(prevalence=prevalence, **fields), "thresholds": thresholds}
-    )
+def with_alerts(model: ModelResult, measured: Measured) -> ModelResult:
+    def flagged(own: Measured) -> Estimate:
+        assert own.matrix is not None
+        return own.matrix.share(lambda m: m.tp + m.fp, lambda m: m.tn + m.fn).linear(1000)
+
+    alerts = plain_metric(measured.estimated_one(flagged), "lower", (0, 1000))
+    return model.model_copy(update={"metrics": model.metrics | {"alerts_per_1000": alerts}})

@@ -2,8 +2,8 @@
 
 from reportgen.engine.rules.rule import TOO_LITTLE, Judgement, Passed, Skipped, model_rule
 from reportgen.records.measures import Confusion
-from reportgen.records.thresholds import ThresholdChoice
 from reportgen.result import ModelResult, Result
+from reportgen.tasks.binary.measure.advising import far_better
 from reportgen.tasks.binary.record import PoorThreshold, ThresholdOutsideScores
 
 
@@ -34,24 +34,18 @@ def poor_threshold(model: ModelResult, result: Result) -> Judgement:
         return Skipped("clinical_choice")
     if not model.beats_baseline or choice is None or not isinstance(model.confusion, Confusion):
         return Skipped("no_skill")
-    if not choice.worthwhile:
+    if choice.cross_validated is None and not choice.worthwhile:
+        return TOO_LITTLE
+    is_there = choice.printed is not None and model.threshold == float(choice.printed)
+    misses_goal = any(goal.met_today is False for goal in model.thresholds)
+    if (
+        is_there
+        or not choice.worthwhile
+        or choice.confusion is None
+        or not (misses_goal or far_better(choice, model))
+    ):
         return Passed()
-    missed = [goal.rule for goal in model.thresholds if goal.met_today is False]
-    reaches_goal = choice.rule in missed or (missed and choice.meets_goals)
-    if choice.confusion is None or not (reaches_goal or _far_better(choice, model.confusion)):
-        return TOO_LITTLE if choice.cross_validated is None else Passed()
     now, then = model.confusion, choice.confusion
     return PoorThreshold(
         rule=choice.rule, threshold=choice.threshold, printed=choice.printed, now=now, then=then
     )
-
-
-def _far_better(choice: ThresholdChoice, now: Confusion) -> bool:
-    then, gain = choice.cross_validated, choice.gain
-    if then is None or gain is None:
-        return False
-    if choice.rule in ("min_cost", "within_goals") and choice.cost is not None:
-        return gain >= 0.2
-    # F1 is flat near its peak: a threshold can give up little of it and still let most positives through.
-    more_caught = (then.tp - now.tp) / (now.tp + now.fn)
-    return gain >= 0.1 or (choice.rule == "max_f1" and gain > 0 and now.tp < now.fn and more_caught >= 0.1)

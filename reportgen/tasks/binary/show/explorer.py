@@ -5,13 +5,18 @@ from itertools import accumulate, repeat
 from typing import Any, ClassVar, NamedTuple
 
 from reportgen.document.blocks import OwnBlock
-from reportgen.document.text.subject import Subject, counts, recommended
+from reportgen.document.text.subject import Subject, counts
 from reportgen.plots.style import OUTCOMES
 from reportgen.records.classification import ScoreHistogram
 from reportgen.records.measures import Amount
 from reportgen.result import ModelResult
-from reportgen.tasks.binary.show.scores import class_titles, scale_note, score_axis, shown_histogram
-from reportgen.tasks.binary.show.thresholds import costs_along
+from reportgen.tasks.binary.show.costs import costs_along
+from reportgen.tasks.binary.show.scores import (
+    class_titles,
+    scale_note,
+    score_axis,
+    shown_histogram,
+)
 
 
 @dataclass(frozen=True)
@@ -39,10 +44,12 @@ def explorers(subject: Subject) -> list[Explorer]:
 
 
 def _explorer(subject: Subject, model: ModelResult, histogram: ScoreHistogram) -> Explorer:
-    say, now, choice, axis = subject.say, counts(model), recommended(model), score_axis(subject, model)
+    say, now, axis = subject.say, counts(model), score_axis(subject, model)
     stops = dict(sorted(_stops(subject, model, histogram).items()))
     has_costs = all(stop.cost is not None for stop in stops.values())
-    named = {"today": model.threshold, "recommended": float(choice.printed or 0) if choice else None}
+    named = {subject.today.setting_name(model): subject.today.model(model.name).threshold}
+    if subject.is_moved(model):
+        named[subject.setting_name(model)] = model.threshold
     data = {
         "thresholds": list(stops),
         "places": [round(axis.fraction(threshold), 4) for threshold in stops],
@@ -63,8 +70,8 @@ def _explorer(subject: Subject, model: ModelResult, histogram: ScoreHistogram) -
         slider_name=subject.of_model(model, say("explorer.slider")),
         box_name=subject.of_model(model, say("explorer.typed")),
         shortcuts=[
-            (threshold, say(f"explorer.{key}", threshold=say.numbers.exact(threshold)))
-            for key, threshold in named.items()
+            (threshold, say("explorer.shortcut", name=name, threshold=say.numbers.exact(threshold)))
+            for name, threshold in named.items()
             if threshold is not None
         ],
         note=say.sentences(say("explorer.note"), scale_note(subject, model), subject.weighting),
@@ -80,9 +87,10 @@ def _stops(subject: Subject, model: ModelResult, histogram: ScoreHistogram) -> d
     else:  # one class only
         tp, fp = (list(accumulate(side[::-1]))[::-1] for side in (histogram.positives, histogram.negatives))
         stops = {edge: _Stop(tp[at], fp[at], None) for at, edge in enumerate(histogram.edges)}
-    for choice in (each for own in model.thresholds for each in (own, own.assured) if each):
-        if choice.printed and choice.confusion:
+    for choice in model.thresholds:
+        if choice.printed and choice.confusion and not choice.tie:
             stops[float(choice.printed)] = _Stop(choice.confusion.tp, choice.confusion.fp, choice.cost)
-    if model.threshold is not None:
-        stops[model.threshold] = _Stop(counts(model).tp, counts(model).fp, model.cost)
+    for shown in (subject.today.model(model.name), model):
+        if shown.threshold is not None and not shown.tie:
+            stops[shown.threshold] = _Stop(counts(shown).tp, counts(shown).fp, shown.cost)
     return stops

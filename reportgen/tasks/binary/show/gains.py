@@ -10,7 +10,7 @@ from reportgen.tasks.binary.record import Gain
 
 _MODELS_BESIDE_CURVE = 3
 
-_MOVED_BY_PREVALENCE = ("precision", "negative_predictive_value", "accuracy", "f1", "cost", "alerts_per_1000")
+_MOVED_BY_PREVALENCE = ("precision", "negative_predictive_value", "accuracy", "f1", "alerts_per_1000")
 
 
 def gains(subject: Subject) -> list[Block]:
@@ -100,8 +100,8 @@ def _side_by_side(subject: Subject, models: list[ModelResult]) -> Table:
 
 def prevalence(subject: Subject) -> list[Block]:
     say, tables = subject.say, []
-    for model in subject.leading:
-        if model.projected is None:
+    for model in subject.result.models[:1] if subject.result.advised else subject.leading:
+        if model.projected is None or model.projected.prevalence is None:
             continue
         now, measured = counts(model), subject.result.truth.classes[-1].share
         alerts = say.numbers.quantity(1000 * (now.tp + now.fp) / (now.tp + now.fp + now.tn + now.fn))
@@ -126,6 +126,7 @@ def prevalence(subject: Subject) -> list[Block]:
             "precision", [model.metrics["precision"], model.projected.metrics["precision"]]
         )
         title = subject.of_model(model, say("prevalence.title", before=before.value, after=after.value))
+        title = say("today.of", text=title) if subject.result.advised else title
         head = [Cell(say("column.metric")), *cells(*titles, style="number")]
         tables.append(
             with_range_columns(Table(title, head, rows, say("prevalence.note")), say("column.range"))

@@ -1,9 +1,11 @@
 """A binary model's four outcomes."""
 
+from collections.abc import Iterator
+from decimal import Decimal
+
 from reportgen.document.blocks import Block, Cell, Pair, Prose, Table, cells, paired
 from reportgen.document.sections.confusion import shade, shading_note
 from reportgen.document.text.subject import Subject, counts
-from reportgen.records.decisions import Standing
 from reportgen.records.measures import Amount
 from reportgen.result import ModelResult
 
@@ -23,30 +25,28 @@ def two_classes(subject: Subject) -> list[Block]:
     return [Pair([*tables, Prose([reading, rule], say("confusion.reading_title"))])]
 
 
-def four_outcomes(
-    subject: Subject, model: ModelResult, *, plain: bool, standing: Standing | None = None
-) -> Table:
-    """`plain` is for page 1: "missed" in place of "false negative". A `standing` moves the threshold."""
+def four_outcomes(subject: Subject, model: ModelResult, *, plain: bool) -> Table:
+    """`plain` is for page 1: "missed" in place of "false negative"."""
     say, now = subject.say, counts(model)
-    words, moved = "outcome" if plain else "term", standing and standing.printed
-    now = standing.confusion if standing and standing.confusion else now
+    words = "outcome" if plain else "term"
 
-    def cell(outcome: str, total: Amount) -> Cell:
-        amount = getattr(now, outcome)
-        told = say(f"{words}.{outcome}") + (f" · {subject.share(amount, total)}" if total else "")
-        return Cell(
-            say.numbers.count(amount), told, fill=shade(outcome[0] == "t", amount / total if total else 0)
-        )
+    def cells_of(first: str, second: str) -> Iterator[Cell]:
+        amounts = getattr(now, first), getattr(now, second)
+        total = sum(amounts)
+        for outcome, amount, share in zip((first, second), amounts, _shares(subject, *amounts), strict=True):
+            told = " · ".join(filter(None, (say(f"{words}.{outcome}"), share)))
+            yield Cell(
+                say.numbers.count(amount), told, fill=shade(outcome[0] == "t", amount / total if total else 0)
+            )
 
     negative, positive = (subject.short(subject.label(label), 12) for label in subject.result.classes)
     positives, negatives = now.tp + now.fn, now.fp + now.tn
     rows = [
-        [Cell(positive, say("format.positive")), cell("tp", positives), cell("fn", positives)],
-        [Cell(negative, say("format.negative")), cell("fp", negatives), cell("tn", negatives)],
+        [Cell(positive, say("format.positive")), *cells_of("tp", "fn")],
+        [Cell(negative, say("format.negative")), *cells_of("fp", "tn")],
     ]
     if plain:
         title = say("confusion.missed", n=now.fn, alarms=say("verdict.false_alarms", n=now.fp))
-        title = say("confusion.at", threshold=moved, text=title) if moved else title
     else:
         title = say(
             "confusion.wrong",
@@ -61,3 +61,12 @@ def four_outcomes(
         shading_note(subject, "confusion.row_shares"),
         "outcomes" + (" plain" if plain else ""),
     )
+
+
+def _shares(subject: Subject, first: Amount, second: Amount) -> tuple[str, str]:
+    """They add up to 100%. The first is a metric, and keeps the digits that it has elsewhere."""
+    if not first + second:
+        return "", ""
+    share = subject.share(first, first + second)
+    rest = 100 - Decimal(share.removesuffix("%").replace("e", "E"))
+    return share, f"{rest:f}%"

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from reportgen.document.blocks import Block, Figure, Prose, paired
 from reportgen.document.sections.charts import diagonal, model_line, pen_of, share_axis
-from reportgen.document.text.subject import Subject, counts, recommended
+from reportgen.document.text.subject import Subject, counts
 from reportgen.plots.axis import Axis, linear, logarithmic
 from reportgen.plots.distributions import score_histograms
 from reportgen.plots.lines import Line, Mark, line_chart
-from reportgen.plots.style import ADVICE, BASELINE, OUTCOMES
+from reportgen.plots.style import BASELINE, MUTED, OUTCOMES
 from reportgen.records.classification import ScoreHistogram
 from reportgen.records.decisions import Standing
 from reportgen.records.measures import Confusion
@@ -82,12 +82,6 @@ def _histograms(subject: Subject, model: ModelResult, histogram: ScoreHistogram)
     return Figure(subject.of_model(model, title), note, svg)
 
 
-def _now(subject: Subject, model: ModelResult) -> str:
-    if model.threshold is None:
-        return subject.say("line.now_labels")
-    return subject.say("line.now", threshold=subject.say.numbers.exact(model.threshold))
-
-
 def _roc_mark(at: Confusion, label: str) -> Mark:
     return Mark(at.fp / (at.fp + at.tn), at.tp / (at.tp + at.fn), label)
 
@@ -120,15 +114,11 @@ def _roc(subject: Subject, models: list[ModelResult]) -> Figure:
     lines = [model_line(subject, model, model.roc.x, model.roc.y) for model in models if model.roc]
     marks = [
         replace(
-            _roc_mark(counts(model), "" if subject.several else _now(subject, model)), colour=line.pen.colour
+            _roc_mark(counts(model), "" if subject.several else subject.setting_name(model)),
+            colour=line.pen.colour,
         )
         for model, line in zip(models, lines, strict=True)
     ]
-    for model, line in zip(models, lines, strict=True):
-        for choice in model.thresholds:
-            if choice.rule == "closest_to_corner" and choice.confusion:
-                label = "" if subject.several else say("line.corner", threshold=choice.printed)
-                marks.append(replace(_roc_mark(choice.confusion, label), colour=line.pen.colour, hollow=True))
     svg = line_chart(
         share_axis(subject, "fpr"), share_axis(subject, "tpr"), [*lines, diagonal(subject, "guessing")], marks
     )
@@ -144,7 +134,7 @@ def _precision_chart(
         mark
         for (model, _), line in zip(curves, lines, strict=True)
         for mark in _precision_marks(
-            counts(model), _now(subject, model) if len(models) == 1 else "", line.pen.colour
+            counts(model), subject.setting_name(model) if len(models) == 1 else "", line.pen.colour
         )
     ]
     share = subject.result.truth.classes[-1].share
@@ -167,15 +157,16 @@ def _precision_recall(subject: Subject, models: list[ModelResult]) -> Figure:
 
 
 def trade_off(subject: Subject, model: ModelResult) -> Figure:
-    """The precision-recall curve for page 1, in plain words and with the recommended threshold."""
-    say, choice = subject.say, recommended(model)
-    marks = (
-        _precision_marks(choice.confusion, say("line.recommended", threshold=choice.printed), ADVICE)
-        if choice and choice.worthwhile
-        else []
+    """The precision-recall curve for page 1, in plain words."""
+    say, marks = subject.say, []
+    if subject.is_moved(model):
+        marks = _precision_marks(
+            counts(subject.today.model(model.name)), subject.today.setting_name(model), MUTED
+        )
+    svg = _precision_chart(
+        subject, [model], ("caught", "right"), [replace(mark, hollow=True) for mark in marks]
     )
-    svg = _precision_chart(subject, [model], ("caught", "right"), marks)
-    perfect = (model.metrics["average_precision"].value or 0) > 0.99
+    perfect = model.metrics["average_precision"].defined > 0.99
     title = "no_trade_off" if not model.beats_baseline else "little_trade_off" if perfect else "trade_off"
     return Figure(say(f"scores.{title}"), say("scores.trade_off_note"), svg)
 

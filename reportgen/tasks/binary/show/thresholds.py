@@ -1,105 +1,98 @@
 """Threshold choices in counts, the sweep behind them, and their cost."""
 
-import math
-from collections.abc import Iterator
-
 from reportgen.document.blocks import Block, Cell, Figure, Pair, Prose, Table, cells
-from reportgen.document.sections.charts import model_line, pen_of, share_axis
-from reportgen.document.text.decision import rule_name
+from reportgen.document.sections.charts import share_axis
+from reportgen.document.text.advice import rule_name
 from reportgen.document.text.subject import Subject, counts, recommended
-from reportgen.plots.axis import linear
-from reportgen.plots.lines import Line, Mark, line_chart
-from reportgen.plots.style import ADVICE, BASELINE, INK, MUTED, OUTCOMES, Pen
+from reportgen.plots.lines import Line, line_chart
+from reportgen.plots.style import ADVICE, INK, MUTED, OUTCOMES, Pen
+from reportgen.records.advice import Tie
 from reportgen.records.measures import Confusion
 from reportgen.records.thresholds import ThresholdChoice
 from reportgen.result import ModelResult
 from reportgen.tasks.binary.record import Sweep
-from reportgen.tasks.binary.show.advice import assurance, expected, in_counts, saving
+from reportgen.tasks.binary.show.costs import cost_curves
 from reportgen.tasks.binary.show.scores import scale_note, score_axis
 
 
 def thresholds(subject: Subject) -> list[Block]:
-    blocks: list[Block] = []
-    for model in subject.leading:
-        if not (model.thresholds and model.sweep and model.roc):
-            continue
-        sweep, advice = _sweep(subject, model, model.sweep), _recommendation(subject, model)
-        title, cost = (
-            subject.of_model(model, subject.say("thresholds.what_to_expect")),
-            cost_curves(subject, [model]),
-        )
-        if model is not subject.focus:
-            blocks += [_choices(subject, model), Prose([subject.say.sentences(*advice)])]
-        elif cost:
-            blocks += [
-                Pair([sweep, cost]),
-                _choices(subject, model),
-                Prose([subject.say.sentences(*advice)], title),
-            ]
-        else:
-            blocks += [Pair([sweep, Prose(advice, title)]), _choices(subject, model)]
-    return blocks
+    """For the model that page 1 describes. Another's would be rival advice."""
+    model = subject.focus
+    if not (model.thresholds and model.sweep and model.roc):
+        return []
+    sweep, advice, cost = (
+        _sweep(subject, model, model.sweep),
+        _recommendation(subject, model),
+        cost_curves(subject, [model]),
+    )
+    title = subject.of_model(model, subject.say("thresholds.what_to_expect"))
+    if cost:
+        return [Pair([sweep, cost]), _choices(subject, model), Prose([subject.say.sentences(*advice)], title)]
+    return [Pair([sweep, Prose(advice, title)]), _choices(subject, model)]
 
 
-def _choice_rows(subject: Subject, choice: ThresholdChoice, width: int) -> Iterator[list[Cell]]:
-    say, name, sure = subject.say, rule_name(subject, choice), choice.assured
+def _choice_row(subject: Subject, model: ModelResult, choice: ThresholdChoice, width: int) -> list[Cell]:
+    say, name = subject.say, rule_name(subject, choice)
     if choice.confusion is None:
-        yield [
+        return [
             Cell(name, say("thresholds.unreachable"), "caveat"),
             *cells(*"–" * width, style="number quiet"),
         ]
-        return
-    title = Cell(name, _badge(subject, choice), "advised") if choice.recommended else Cell(name)
-    yield _row(subject, title, choice.printed or "–", choice.confusion, choice.cost)
-    if sure and sure.confusion != choice.confusion:
-        yield _row(
-            subject,
-            Cell(say("thresholds.assured"), style="quiet under"),
-            sure.printed,
-            sure.confusion,
-            sure.cost,
-        )
-
-
-def _badge(subject: Subject, choice: ThresholdChoice) -> str:
-    return subject.say("thresholds.badge" if choice.worthwhile else "thresholds.best")
+    is_advised = choice.recommended and subject.is_moved(model)
+    title = Cell(name, say("thresholds.badge"), "advised") if is_advised else Cell(name)
+    return _row(subject, title, choice.printed or "–", choice.confusion, choice.cost)
 
 
 def _heading(subject: Subject, model: ModelResult) -> str:
-    if (choice := recommended(model)) is None:
-        return subject.say("thresholds.none")
-    key = "thresholds.recommended" if choice.worthwhile else "thresholds.as_good"
-    return subject.say(key, threshold=choice.printed)
+    if subject.is_moved(model) and model.threshold is not None:
+        return subject.say("thresholds.recommended", threshold=subject.say.numbers.exact(model.threshold))
+    return subject.say("thresholds.none")
 
 
 def _recommendation(subject: Subject, model: ModelResult) -> list[str]:
     say, choice = subject.say, recommended(model)
-    asked = any(each.goal is not None for each in model.thresholds)
-    if choice is None and model.beats_baseline and not asked:
-        return [say("clinical.no_threshold")]
-    if choice is None or choice.confusion is None:
-        return [say("advice.unreachable_body" if model.beats_baseline else "thresholds.no_skill")]
-    chosen = say.sentences(
-        say("advice.chosen_for", goal=rule_name(subject, choice, "goal")),
-        expected(subject, model),
-        saving(subject, model),
-    )
-    if subject.undermined("numbers", model):
-        return [chosen, say("doubt.threshold", section=say("section.sampling"))]
+    if subject.result.undermined("advice", model.name):
+        return [say("doubt.threshold")]
+    if choice is None or not subject.is_moved(model):
+        return [say(_why_it_stays(model, choice))]
     held_out = choice.cross_validated
-    honest = (
+    return [
+        say.sentences(
+            say("thresholds.chosen_for", goal=rule_name(subject, choice, "goal")),
+            say("thresholds.on_this_data", **in_counts(subject, counts(model))),
+            say("thresholds.assured") if model.goals == "assured" else "",
+        ),
         say("thresholds.cross_validated", **in_counts(subject, held_out))
         if held_out
-        else say("thresholds.not_validated")
-    )
-    sure = assurance(subject, model, choice)
-    return [
-        chosen,
-        say.sentences(honest, *([sure.title, sure.body] if sure else [])),
-        say("thresholds.to_apply", threshold=choice.printed)
-        if choice.worthwhile
-        else say("thresholds.no_gain"),
+        else say("thresholds.not_validated"),
+        say.sentences(
+            say("thresholds.to_apply", threshold=choice.printed),
+            tie_sentence(subject, model.tie) if model.tie else "",
+        ),
     ]
+
+
+def _why_it_stays(model: ModelResult, choice: ThresholdChoice | None) -> str:
+    if model.goals in ("missed", "marginal"):
+        return f"thresholds.goals_{model.goals}"
+    if choice is None:
+        return "clinical.no_threshold" if model.beats_baseline else "thresholds.no_skill"
+    return "thresholds.stays" if choice.worthwhile else "thresholds.no_gain"
+
+
+def tie_sentence(subject: Subject, tie: Tie) -> str:
+    numbers = subject.say.numbers
+    return subject.say(
+        "advice.tie", share=numbers.share(tie.share), score=numbers.exact(tie.score), unit=subject.unit
+    )
+
+
+def in_counts(subject: Subject, at: Confusion) -> dict[str, str]:
+    return {
+        "caught": subject.say.numbers.count(at.tp),
+        "recall": subject.share(at.tp, at.tp + at.fn),
+        "alarms": subject.say("verdict.false_alarms", n=at.fp),
+    }
 
 
 def _row(subject: Subject, name: Cell, printed: str, at: Confusion, cost: float | None) -> list[Cell]:
@@ -118,6 +111,19 @@ def _row(subject: Subject, name: Cell, printed: str, at: Confusion, cost: float 
     return [name, *cells(*texts, style=f"number {name.style}")]
 
 
+def _listed(model: ModelResult) -> list[ThresholdChoice]:
+    """The best that just meets the goals is left out where it meets them with a margin too."""
+    best = recommended(model)
+    return [
+        choice
+        for choice in model.thresholds
+        if choice.recommended
+        or choice.rule != "within_goals"
+        or not best
+        or choice.threshold != best.threshold
+    ]
+
+
 def _choices(subject: Subject, model: ModelResult) -> Table:
     say = subject.say
     titles = [say(f"column.{key}") for key in ("threshold", "caught", "missed", "false_alarms")]
@@ -126,16 +132,25 @@ def _choices(subject: Subject, model: ModelResult) -> Table:
         say.metric("precision"),
         *([say("column.cost")] if subject.result.costs else []),
     ]
-    today = "–" if model.threshold is None else say.numbers.exact(model.threshold)
-    rows = [_row(subject, Cell(say("thresholds.today"), style="strong"), today, counts(model), model.cost)]
-    rows += [row for choice in model.thresholds for row in _choice_rows(subject, choice, len(titles))]
+    today = subject.today.model(model.name)
+    printed = "–" if today.threshold is None else say.numbers.exact(today.threshold)
+    rows = [
+        _row(
+            subject,
+            Cell(subject.today.setting_name(model), style="strong"),
+            printed,
+            counts(today),
+            today.cost,
+        )
+    ]
+    rows += [_choice_row(subject, model, choice, len(titles)) for choice in _listed(model)]
     head = [Cell(say("column.choice")), *cells(*titles, style="number")]
     title = subject.of_model(model, _heading(subject, model))
     return Table(title, head, rows, subject.weighting, "inline choices")
 
 
 def _sweep(subject: Subject, model: ModelResult, sweep: Sweep) -> Figure:
-    say, now, choice = subject.say, counts(model), recommended(model)
+    say, now = subject.say, counts(model)
     axis, stops = score_axis(subject, model, say("column.threshold")), (sweep.threshold, sweep.tp, sweep.fp)
     points = [(t, tp, tp + fp) for t, tp, fp in zip(*stops, strict=True) if tp + fp and t >= axis.low]
     x, total = [t for t, _, _ in points], now.tp + now.fn + now.fp + now.tn
@@ -146,87 +161,16 @@ def _sweep(subject: Subject, model: ModelResult, sweep: Sweep) -> Figure:
         ),
         Line(x, [alerts / total for _, _, alerts in points], Pen(MUTED, (1, 1.2), 1.2), say("line.alerts")),
     ]
-    if model.threshold is not None and axis.low <= model.threshold <= axis.high:
-        lines.append(Line([model.threshold] * 2, [0, 1], Pen(MUTED, width=0.6), say("line.now_labels")))
-    title = say("thresholds.sweep_title")
-    if choice and choice.threshold is not None and (at := choice.confusion):
-        lines.append(Line([choice.threshold] * 2, [0, 1], Pen(ADVICE, width=0.9), _badge(subject, choice)))
+    today, title = subject.today.model(model.name).threshold, say("thresholds.sweep_title")
+    if today is not None and axis.low <= today <= axis.high:
+        lines.append(Line([today] * 2, [0, 1], Pen(MUTED, width=0.6), subject.today.setting_name(model)))
+    if subject.is_moved(model) and model.threshold is not None:
+        lines.append(Line([model.threshold] * 2, [0, 1], Pen(ADVICE, width=0.9), say("advice.name")))
         title = say(
             "thresholds.sweep_at",
-            threshold=choice.printed,
-            recall=subject.share(at.tp, at.tp + at.fn),
-            precision=subject.share(at.tp, at.tp + at.fp),
+            threshold=say.numbers.exact(model.threshold),
+            recall=say.show("recall", model.metrics["recall"]).value,
+            precision=say.show("precision", model.metrics["precision"]).value,
         )
     note = say.sentences(say("thresholds.sweep_note"), scale_note(subject, model))
     return Figure(subject.of_model(model, title), note, line_chart(axis, share_axis(subject, "share"), lines))
-
-
-def costs_along(subject: Subject, model: ModelResult, sweep: Sweep) -> list[float]:
-    """Empty without costs. A result of format 1 may lack them in its sweep."""
-    costs, now = subject.result.costs, counts(model)
-    if sweep.cost or costs is None:
-        return sweep.cost
-    return [
-        (now.tp + now.fn - tp) * costs.fn + fp * costs.fp for tp, fp in zip(sweep.tp, sweep.fp, strict=True)
-    ]
-
-
-def cost_curves(subject: Subject, models: list[ModelResult]) -> Figure | None:
-    """Against the share of rows flagged, on which rival models can be laid over each other."""
-    say, costs, money = subject.say, subject.result.costs, subject.say.numbers.money
-    swept = [(model, model.sweep) for model in models if model.sweep]
-    if costs is None or len(swept) < len(models):
-        return None
-    total = sum(counts(models[0]).model_dump().values())
-    curves, marks = [], []
-    for model, sweep in swept:
-        now, choice, colour = counts(model), recommended(model), pen_of(subject, model).colour
-        spent = costs_along(subject, model, sweep)
-        curves.append(([(tp + fp) / total for tp, fp in zip(sweep.tp, sweep.fp, strict=True)], spent))
-        named = len(models) == 1
-        marks.append(
-            Mark(
-                (now.tp + now.fp) / total,
-                model.cost or 0,
-                say("line.cost_today", cost=money(model.cost or 0)) * named,
-                colour,
-                hollow=True,
-            )
-        )
-        if choice and choice.confusion and choice.cost is not None:
-            label = say("line.cost_at", threshold=choice.printed, cost=money(choice.cost)) * named
-            marks.append(
-                Mark((choice.confusion.tp + choice.confusion.fp) / total, choice.cost, label, colour)
-            )
-    baseline = next((m.metrics["cost"].baseline for m in models if "cost" in m.metrics), None) or 0
-    # Flagging everything can cost so much that the dip would vanish.
-    lowest, highest = min(min(spent) for _, spent in curves), max(baseline, *(mark.y for mark in marks))
-    y = linear(
-        say("column.cost"),
-        [max(lowest - (highest - lowest) / 2, 0), highest + (highest - lowest) / 3],
-        say.numbers.ticks,
-    )
-    kept = [[point for point in zip(*curve, strict=True) if point[1] <= y.high] for curve in curves]
-    widest = max([share for points in kept for share, _ in points] + [mark.x for mark in marks])
-    x = linear(say("axis.flagged"), [0, widest], say.numbers.percent_ticks)
-    lines = [
-        model_line(subject, model, [p[0] for p in own], [p[1] for p in own])
-        for model, own in zip(models, kept, strict=True)
-    ]
-    lines += [Line([x.low, x.high], [baseline, baseline], BASELINE, say("line.no_model"))] if baseline else []
-    prices = {
-        kind: say("thresholds.by_column", column=subject.column(column)) if column else money(price, 6)
-        for kind, price, column in (("fp", costs.fp, costs.fp_column), ("fn", costs.fn, costs.fn_column))
-    }
-    cheapest = min(zip(models, curves, strict=True), key=lambda pair: min(pair[1][1]))
-    share = say.numbers.share(min(zip(*cheapest[1], strict=True), key=lambda point: point[1])[0])
-    title = (
-        say("thresholds.cost_title", share=share)
-        if lowest < (baseline or math.inf)
-        else say("thresholds.cost_flat")
-    )
-    return Figure(
-        subject.of_model(cheapest[0], title),
-        say("thresholds.cost_note", **prices),
-        line_chart(x, y, lines, marks),
-    )

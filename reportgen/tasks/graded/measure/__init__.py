@@ -57,9 +57,7 @@ class Graded(Task):
     ) -> list[str]:
         return ["mean_grade"]
 
-    def details(
-        self, measured: Measured, options: JudgingOptions, truth: Truth, skilled: bool
-    ) -> dict[str, Any]:
+    def details(self, measured: Measured) -> dict[str, Any]:
         return {}
 
     def joint_details(self, group: MeasuredGroup) -> dict[str, Any]:

@@ -53,6 +53,10 @@ class Ordinal(ManyClasses):
     def truth(self, measured: Measured, scales: Scales, options: JudgingOptions) -> Truth:
         return super().truth(measured, scales, options).model_copy(update={"ordered": True})
 
+    @property
+    def ignores(self) -> tuple[str, ...]:
+        return ("priority",)
+
     def headline(
         self, metrics: dict[str, Metric], priority: Priority, imbalance: Imbalance | None
     ) -> list[str]:

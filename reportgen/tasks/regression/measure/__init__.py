@@ -106,9 +106,7 @@ class Regression(Task):
         fourth = "interval_coverage" if "interval_coverage" in metrics else fourth
         return ["rmse", "mae", self.skill_score("rmse", metrics), fourth]
 
-    def details(
-        self, measured: Measured, options: JudgingOptions, truth: Truth, skilled: bool
-    ) -> dict[str, Any]:
+    def details(self, measured: Measured) -> dict[str, Any]:
         errors, scale, cells = errors_of(measured), measured.scale, measured.tally[residual_cells]
         assert scale and scale.axes and cells
         return {"residuals": describe_residuals(errors, scale.axes, cells, measured.plan.weighted)}
