@@ -42,7 +42,7 @@ def fonts_for(text: str) -> FontSet:
     # The explorer's script writes digits, and WeasyPrint page numbers, that the text may not hold.
     needed |= set(map(ord, "0123456789.,%/–− "))
     fonts = []
-    for family, paths in _families():
+    for family, paths in font_files():
         faces = [uharfbuzz.Face(uharfbuzz.Blob.from_file_path(path)) for path in paths]
         probe = uharfbuzz.Font(faces[0])
         if held := {code for code in needed if probe.get_nominal_glyph(code)}:
@@ -70,7 +70,7 @@ def missing_glyphs_warning(characters: Iterable[str]) -> str:
     return f"No font has {listed}{more}, so they may show as boxes. {remedy}"
 
 
-def _families() -> Iterator[tuple[str, tuple[Path, Path]]]:
+def font_files() -> Iterator[tuple[str, tuple[Path, Path]]]:
     """Regular and bold, in the order of `FONT_FAMILIES`."""
     yield (
         "ReportSans",
