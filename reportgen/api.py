@@ -177,7 +177,8 @@ def evaluate(
         date_order: Day first or month first, for slices by dates such as 01/02/2024.
         class_names: The report's name for a class code. Repeatable.
         engine: Where the rows are counted. Default: local.
-        format: What to write: html, pdf, json, md, summary (a one-page PDF). Default: html,pdf,json.
+        format: What to write: html, pdf, json, md, docx, xlsx, junit, summary (a one-page PDF). Default:
+            html,pdf,json.
         language: The report's language: en or ja. Default: en.
         title: The report's title. The name if not given.
         unit: The report's word for rows, such as transactions.

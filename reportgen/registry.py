@@ -27,7 +27,7 @@ ANALYSES = (
 )
 """In the order in which they are measured and told."""
 
-FormatName = Literal["html", "pdf", "summary", "md", "json"]
+FormatName = Literal["html", "pdf", "summary", "md", "json", "docx", "xlsx", "junit"]
 
 SECTIONS = (
     *("about", "notes", "findings", "gates", "fairness"),

@@ -1,9 +1,10 @@
 """What a format declares, and what it is given to write from."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
@@ -26,6 +27,8 @@ class Draft:
     templates: Path | None = None
     indexed: bool = False
     """Whether the folder above has an index."""
+    remarks: list[str] = field(default_factory=list)
+    """Warnings that a format adds while it writes."""
 
     @cached_property
     def subject(self) -> "Subject":
@@ -41,7 +44,8 @@ class Draft:
 
     @property
     def warnings(self) -> list[str]:
-        return self.pages.warnings if "pages" in vars(self) else []
+        of_pages = self.pages.warnings if "pages" in vars(self) else []
+        return list(dict.fromkeys([*of_pages, *self.remarks]))
 
 
 @dataclass(frozen=True)
@@ -62,3 +66,12 @@ def printing_fault() -> str | None:
     from reportgen.document.output.pdf import why_unavailable
 
     return why_unavailable()
+
+
+def office_fault(file: str, *modules: str) -> str | None:
+    if all(map(find_spec, modules)):
+        return None
+    return (
+        f"No {file} was written, because the office extra is missing. "
+        "Install it with: pip install 'reportgen[office]'"
+    )

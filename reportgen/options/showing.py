@@ -15,7 +15,9 @@ class ShowingOptions:
     """
 
     format: tuple[FormatName, ...] = option(
-        ("html", "pdf", "json"), "What to write: html, pdf, json, md, summary (a one-page PDF).", "LIST"
+        ("html", "pdf", "json"),
+        "What to write: html, pdf, json, md, docx, xlsx, junit, summary (a one-page PDF).",
+        "LIST",
     )
     language: str = option("en", "The report's language: en or ja.", "CODE")
     title: str | None = option(None, "The report's title. The name if not given.", "TEXT")

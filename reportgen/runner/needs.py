@@ -8,7 +8,14 @@ from reportgen.nightly.delivery import addresses
 from reportgen.options.databases import is_database_url
 from reportgen.options.file import Config
 
-EXTRAS = {"delivery": "apprise", "delta": "deltalake", "s3": "boto3", "spark": "pyspark", "sql": "sqlalchemy"}
+EXTRAS = {
+    "delivery": "apprise",
+    "delta": "deltalake",
+    "office": "resvg_py",
+    "s3": "boto3",
+    "spark": "pyspark",
+    "sql": "sqlalchemy",
+}
 """The module that shows each to be installed. `cjk` is always wanted, since any label may need it."""
 
 _STORAGE = {
@@ -47,6 +54,7 @@ def extras_of(config: Config, *, elsewhere: bool) -> tuple[str, ...]:
         "delivery": any(own.deliver for own in options),
         "delta": any(Path(path, "_delta_log").is_dir() for path in _paths(config))
         or (elsewhere and any("://" in path for path in folders)),
+        "office": any({"docx", "xlsx"} & set(own.format) for own in options),
         "s3": "AWS_" in _storages(config) and "AWS_PROFILE" in os.environ and not elsewhere,
         "spark": any(own.engine == "spark" for own in options),
         "sql": any(is_database_url(each) and not each.startswith("sqlite:") for each in _queried(config)),

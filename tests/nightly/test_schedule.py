@@ -206,6 +206,7 @@ def test_a_job_is_given_the_variables_and_extras_that_its_config_needs(cli, tmp_
         ({"data": "${WAREHOUSE}", "query": "select 1"}, "cjk,sql", ["WAREHOUSE"]),
         ({"data": "scores.sqlite", "query": "select 1"}, "cjk", []),
         ({"data": "lake"}, "cjk,delta", []),
+        ({"data": "scores.csv", "format": ["html", "xlsx"]}, "cjk,office", []),
         ({"data": "gs://bucket/lake"}, "cjk,delta", []),
     ],
 )
