@@ -48,6 +48,7 @@ simulate: .venv/.test
 	$(BIN)/python -m tests.simulations.advice $(ARGS)
 	$(BIN)/python -m tests.simulations.nightly
 	$(BIN)/python -m tests.simulations.kills
+	$(BIN)/python -m tests.simulations.seeds $(ARGS)
 	$(BIN)/python -m tests.simulations.misreads
 	$(BIN)/python -m tests.simulations.gathering
 	$(BIN)/python -m tests.simulations.segments
@@ -75,11 +76,11 @@ clean:
 .venv/.report: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "reportgen needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(INSTALL) --editable '.[cjk,delivery]'
+	$(INSTALL) --editable '.[cjk,delivery,office]'
 	@touch $@
 
 .venv/.test: .venv/.report
-	$(INSTALL) --editable '.[cjk,delivery,spark,test]'
+	$(INSTALL) --editable '.[cjk,delivery,office,spark,test]'
 	@touch $@
 
 .venv-floors/.installed: pyproject.toml tests/floors.txt
