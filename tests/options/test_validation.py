@@ -31,7 +31,7 @@ def test_values_are_taken_as_people_write_them():
         ({"treshold": 0.3}, "Did you mean 'threshold'"),
         ({"min-recall": 0.3}, "Did you mean 'min_recall'"),
         ({"task": "regresion"}, "Did you mean 'regression'"),
-        ({"format": "html,docx"}, "--format cannot be 'docx'"),
+        ({"format": "html,pptx"}, "--format cannot be 'pptx'"),
         ({"format": []}, "--format needs"),
         ({"min_recall": 80}, "--min-recall cannot be 80"),
         ({"threshold": float("nan")}, "--threshold cannot be 'nan'"),
