@@ -1,6 +1,8 @@
 """The history rules, on series of nights whose numbers are set by hand."""
 
 import datetime
+import subprocess
+import sys
 from functools import cache
 
 import numpy as np
@@ -178,3 +180,8 @@ def test_any_nights_can_be_judged_and_a_repeated_one_is_no_change(task, data):
     nights = data.draw(st.lists(small_night(task), min_size=2, max_size=5))
     assert replay(nights)[0] == set()
     assert replay([nights[0]] * 4) == [set()] * 4
+
+
+def test_a_new_process_knows_the_changes_whatever_it_imports_first():
+    script = "from reportgen.nightly.status import CHANGES; print('stale_data' in CHANGES)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True\n"

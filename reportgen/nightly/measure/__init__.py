@@ -22,8 +22,8 @@ from reportgen.nightly.measure.shifts import Profiled, Shifts
 from reportgen.nightly.measure.target import clearest_shift
 from reportgen.nightly.measure.volume import FEWEST_RUNS, shortfall, volume_of
 from reportgen.nightly.measure.watched import unscored_share, watched_metrics
-from reportgen.nightly.record import RUNS_TO_TELL, UNSCORED, Change, Trend, TrendPoint
-from reportgen.nightly.record.evidence import Degraded, MissingData, NotComparable, StaleData
+from reportgen.nightly.record import RUNS_TO_TELL, UNSCORED, Trend, TrendPoint
+from reportgen.nightly.record.evidence import Change, Degraded, MissingData, NotComparable, StaleData
 from reportgen.nightly.record.profile import Profiles
 from reportgen.nightly.run import Past, Run
 from reportgen.nightly.status import CHANGES

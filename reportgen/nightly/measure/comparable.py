@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeVar
 
-from reportgen.nightly.record import Change, Release
+from reportgen.nightly.record import Release
+from reportgen.nightly.record.evidence import Change
 from reportgen.nightly.run import Past, Run, RunModel
 from reportgen.records.source import Period
 from reportgen.result import ModelResult, Result

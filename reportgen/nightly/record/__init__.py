@@ -1,8 +1,8 @@
 """What a Result holds about earlier runs."""
 
 import datetime
-from typing import Literal
 
+from reportgen.nightly.record.evidence import Change
 from reportgen.records.measures import Metric, Record
 from reportgen.records.source import Period, SkipReason
 
@@ -11,8 +11,6 @@ UNSCORED = "unscored_share"
 
 RUNS_TO_TELL = 7
 """With fewer usual nights only a gross move shows, so finding none is no pass."""
-
-Change = Literal["name", "threshold", "score_kind", "task", "positive", "metrics"]
 
 
 class TrendPoint(Record):

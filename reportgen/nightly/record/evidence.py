@@ -3,13 +3,14 @@
 import datetime
 from typing import TYPE_CHECKING, Literal
 
-from reportgen.nightly.record import Change
 from reportgen.nightly.record.profile import ScorePart
 from reportgen.records.findings import Evidence
 from reportgen.records.measures import Record, Severity
 
 if TYPE_CHECKING:
     from reportgen.result import ModelResult
+
+Change = Literal["name", "threshold", "score_kind", "task", "positive", "metrics"]
 
 Move = Literal["above", "below", "category", "new_categories", "missing", "absent", "kind"]
 """What has another share of the rows than usual; or that the column is gone, or has another type."""
