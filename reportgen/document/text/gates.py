@@ -10,15 +10,24 @@ _COMPARISONS = {">=": "at_least", "≥": "at_least", ">": "over", "<=": "at_most
 
 
 def failed_gates(subject: Subject) -> list[Note]:
-    return [
-        Note(
-            "critical",
-            subject.say("gates.failed_title", rule=requirement(subject, gate)),
-            gate_outcome(subject, gate, [check for check in gate.checks if not check.passed], 4),
-        )
-        for gate in subject.result.gates
-        if not gate.passed
-    ]
+    return [_failure(subject, gate) for gate in subject.result.gates if not gate.passed]
+
+
+def _failure(subject: Subject, gate: Gate) -> Note:
+    """A required check is told by what it found: "not met: No decline" would read as good news."""
+    say, condition = subject.say, read_gate(gate.rule)
+    failed = [check for check in gate.checks if not check.passed]
+    if not isinstance(condition, Absence):
+        title = say("gates.failed_title", rule=requirement(subject, gate))
+        return Note("critical", title, gate_outcome(subject, gate, failed, 4))
+    if any(check.reason for check in failed):
+        title = say("gates.unchecked_title", topic=check_name(subject, condition.code, "topic"))
+        return Note("critical", title, say("gates.unchecked_body"))
+    title = say("gates.found_title", finding=check_name(subject, condition.code, "flagged"))
+    models = [check.model for check in failed if check.model and subject.several]
+    return Note(
+        "critical", title, say("gates.found_in", models=subject.quoted_list(models)) if models else ""
+    )
 
 
 def gate_outcome(subject: Subject, gate: Gate, checks: list[GateCheck], most: int | None = None) -> str:
