@@ -10,9 +10,8 @@ from reportgen.document.blocks import Block, Note, Pair, Table
 from reportgen.document.sections import comparison
 from reportgen.document.text import headline
 from reportgen.document.text.checks import checks
-from reportgen.document.text.gates import failed_gates
 from reportgen.document.text.subject import Subject
-from reportgen.document.verdict import change, description, verdict
+from reportgen.document.verdict import banners, change, description, verdict
 from reportgen.document.view import Verdict, contributions, view_of
 from reportgen.plots.style import ems
 
@@ -73,7 +72,7 @@ class FirstPage:
 
 def first_page(subject: Subject) -> FirstPage:
     since, subject = change(subject), subject.advised
-    gates, notes = failed_gates(subject), story.story(subject)
+    gates, notes = banners(subject), story.story(subject)
     told, table = verdict(subject), view_of(subject).table() if subject.result.rows else None
     room = _LINES_FOR_NOTES - 2.2 * (
         len(gates[:_MOST_GATES]) + bool(gates) + bool(since) + max(len(table.rows) - 2 if table else 0, 0)

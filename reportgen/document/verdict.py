@@ -1,7 +1,13 @@
 """The verdict: what a reader who stops after two sentences should believe."""
 
+from reportgen.document.blocks import Note
 from reportgen.document.text.advice import instruction
-from reportgen.document.text.decision import decision_detail, lead_decision, standing_sentence
+from reportgen.document.text.decision import (
+    decision_detail,
+    lead_decision,
+    standing_sentence,
+)
+from reportgen.document.text.gates import failed_gates
 from reportgen.document.text.headline import lost_headlines
 from reportgen.document.text.subject import Subject
 from reportgen.document.view import Verdict, contributions, view_of
@@ -10,6 +16,14 @@ from reportgen.records.evidence.data import OneClassOnly
 from reportgen.records.evidence.models import SuspiciouslyPerfect, WorseThanChance
 from reportgen.records.source import Period
 from reportgen.result import ModelResult
+
+
+def banners(subject: Subject) -> list[Note]:
+    """What stands above the verdict."""
+    return [
+        *(note for feature in contributions() for note in feature.banners(subject)),
+        *failed_gates(subject),
+    ]
 
 
 def verdict(subject: Subject) -> Verdict:

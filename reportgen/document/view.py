@@ -104,6 +104,8 @@ class Contribution:
     sections: Mapping[str, SectionBuilder] = field(default_factory=dict)
     facts: Callable[[Subject], list[str]] = lambda subject: []
     """For the line under the title."""
+    banners: Callable[[Subject], list[Note]] = lambda subject: []
+    """What must be known before anything else is read. They stand above the failed gates."""
     verdict: Callable[[Subject], Verdict | None] = lambda subject: None
     """In place of the usual one."""
     alarm: Callable[[Subject, ModelResult, str], str] = lambda subject, model, who: ""

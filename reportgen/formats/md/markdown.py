@@ -9,9 +9,8 @@ from reportgen.document.blocks import Cell, Note, Table, cells
 from reportgen.document.sections.about import about_lines
 from reportgen.document.text import headline
 from reportgen.document.text.checks import checks
-from reportgen.document.text.gates import failed_gates
 from reportgen.document.text.subject import Subject
-from reportgen.document.verdict import change, description, verdict
+from reportgen.document.verdict import banners, change, description, verdict
 from reportgen.document.view import view_of
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~$&!#{}]")
@@ -31,7 +30,7 @@ def markdown(subject: Subject) -> str:
     parts = [
         f"## {escaped(subject.title)}",
         escaped(" · ".join(description(subject))),
-        *(f"> **{escaped(gate.title)}** {escaped(gate.body)}" for gate in failed_gates(subject)),
+        *(f"> **{escaped(gate.title)}** {escaped(gate.body)}" for gate in banners(subject)),
         f"**{escaped(told.headline)}** {escaped(told.detail)}",
         _table(_numbers(subject)) if subject.result.rows else "",
         escaped(since),
