@@ -47,6 +47,7 @@ simulate: .venv/.test
 	$(BIN)/python -m tests.simulations.decisions $(ARGS)
 	$(BIN)/python -m tests.simulations.advice $(ARGS)
 	$(BIN)/python -m tests.simulations.nightly
+	$(BIN)/python -m tests.simulations.stories
 	$(BIN)/python -m tests.simulations.kills
 	$(BIN)/python -m tests.simulations.seeds $(ARGS)
 	$(BIN)/python -m tests.simulations.misreads

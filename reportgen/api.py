@@ -267,7 +267,12 @@ def run(
     options |= {"out": out, "as_of": as_of, "format": format, "language": language}
     done = run_config(Path(config), options, only=names, jobs=jobs, deliver=not no_deliver, here=jobs == 1)
     _warn(done.warnings)
-    _warn(f"{outcome.name}: {text}" for outcome in done.outcomes for text in outcome.problems)
+    _warn(
+        f"{outcome.name}: {text}"
+        for outcome in (*done.outcomes, done.digest)
+        if outcome
+        for text in outcome.problems
+    )
     return done
 
 

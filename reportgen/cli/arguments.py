@@ -133,12 +133,24 @@ def _send(parser: ArgumentParser) -> None:
     add_options(parser, as_of="Send this date's report, to every address.", out=_OUT)
 
 
+def _digest(parser: ArgumentParser) -> None:
+    _config(parser, only=False)
+    parser.add_argument("--days", metavar="N", type=int, help="How many days it covers. Default: 7.")
+    add_options(
+        parser,
+        as_of="Its last day. Default: today.",
+        out=_OUT,
+        language="Its language, in place of the config's.",
+    )
+
+
 _COMMANDS: dict[str, tuple[str, str, Callable[[ArgumentParser], None]]] = {
     "evaluate": ("FILE...", "Write the report for one set of predictions.", _evaluate),
     "run": ("[CONFIG]", "Run a config's evaluations, record them, and write the index.", _run),
     "render": ("RESULT.json", "Write the documents again from a result, without the data.", _render),
     "init": ("FILE...", "Write a commented config for these files.", _init),
     "history": ("[CONFIG]", "Print past runs, or forget one.", _history),
+    "digest": ("[CONFIG]", "Write one page on the week of all a config's models.", _digest),
     "schedule": ("[CONFIG]", "Print or install the job that runs a config every night or week.", _schedule),
     "send": ("[CONFIG]", "Send the messages that did not arrive, without recomputing.", _send),
 }

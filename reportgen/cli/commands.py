@@ -50,6 +50,8 @@ def run(config: Path, only: list[str], jobs: int | None, no_deliver: bool, **val
             progress=meter.update,
             finished=finished,
         )
+    if batch.digest:
+        show_paths(batch.digest, "digest: ")
     show_warnings(batch.warnings)
     say(f"{len(batch.results)} of {len(batch.outcomes)} reports written for {batch.date}.", style="bold")
     say(str(batch.index), style="cyan")
@@ -89,6 +91,16 @@ def history(
     return Status.DONE
 
 
+def digest(config: Path, days: int | None, **values: Any) -> Status:
+    from reportgen.options.file import checked_days
+    from reportgen.runner.digest import write_digest
+    from reportgen.runner.run import checked_config
+
+    span = None if days is None else checked_days(days, "--days")
+    show_paths(write_digest(checked_config(config, values), span))
+    return Status.DONE
+
+
 def schedule(
     config: Path,
     at: str,
@@ -115,6 +127,7 @@ def schedule(
 
 
 def send(config: Path, only: list[str], again: bool, **values: Any) -> Status:
+    from reportgen.runner.digest import send_owed_digests
     from reportgen.runner.index import write_index
     from reportgen.runner.run import checked_config
     from reportgen.runner.sending import send_again
@@ -124,6 +137,9 @@ def send(config: Path, only: list[str], again: bool, **values: Any) -> Status:
     for outcome in send_again(checked, only, again=again, date=checked.date if values["as_of"] else None):
         show_paths(outcome, f"{outcome.name}: ")
         statuses.append(outcome.status)
+    if not only and (sent := send_owed_digests(checked)):
+        show_paths(sent, "digest: ")
+        statuses.append(sent.status)
     if statuses:
         show_warnings(write_index(checked)[1])
     else:

@@ -15,11 +15,11 @@ from reportgen.nightly.schedule import (
     cron_line,
     job_name,
     parse_time,
-    parse_weekday,
     skipped_days,
     systemd_units,
 )
 from reportgen.nightly.workflow import github_workflow
+from reportgen.options.dates import parse_weekday
 from reportgen.options.names import typed_path
 from reportgen.publishing.aside import keeping
 from reportgen.publishing.lock import writing_in
@@ -30,7 +30,7 @@ from reportgen.runner.run import checked_config
 
 def nightly_job(config_path: Path, kind: str, at: str, weekly: str | None, env_file: Path | None) -> Job:
     """The config is checked now, when someone is there to read the error."""
-    time, weekday = parse_time(at), None if weekly is None else parse_weekday(weekly)
+    time, weekday = parse_time(at), None if weekly is None else parse_weekday(weekly, "--weekly")
     config = checked_config(config_path)
     if env_file and not env_file.is_file():
         raise InputError(f"There is no file {env_file} for --env-file.")

@@ -74,14 +74,15 @@ def end_killed_swaps(folder: Path, history: History) -> None:
         remove_if_empty(place)
 
 
-def holds_a_nightly_run(folder: Path) -> bool:
-    """Whether the folder is an evaluation's in a config's output folder, or one of its dated ones."""
+def nightly_folder_of(folder: Path) -> Path | None:
+    """An evaluation's folder in a config's output folder, if this is that or one of its dated ones."""
     folder = folder.resolve()
     own = folder.parent if folder.match(_ISO_DATE) else folder
     try:
-        return own.name in History(own.parent).names()
+        is_nightly = own.name in History(own.parent).names()
     except InputError:  # a damaged history must not stop other work, and dated folders tell nearly as well
-        return any(own.glob(_ISO_DATE))
+        is_nightly = any(own.glob(_ISO_DATE))
+    return own if is_nightly else None
 
 
 @contextmanager
@@ -115,11 +116,16 @@ def killed_runs(folder: Path) -> dict[datetime.date, Path]:
     }
 
 
-def prune(folder: Path, date: datetime.date, keep_days: int) -> None:
-    """Delete the dated documents that were `keep_days` old on the run's date."""
+def prune(folder: Path, date: datetime.date, keep_days: int) -> list[datetime.date]:
+    """Delete the dated documents that were `keep_days` old on the run's date, and give their dates."""
     # A mistyped --as-of far in the future must not age everything at once.
     day = min(date, today()).toordinal()
-    last = datetime.date.fromordinal(max(1, day - keep_days)).isoformat()
-    for dated in folder.glob(_ISO_DATE):
-        if dated.name <= last and dated.is_dir() and not dated.is_symlink():
-            withdraw(dated)
+    old = {
+        own: dated
+        for own, dated in dated_folders(folder).items()
+        if own.toordinal() <= day - keep_days and dated.is_dir() and not dated.is_symlink()
+    }
+    gone = [own for own, dated in old.items() if documents_in(dated)]
+    for dated in old.values():
+        withdraw(dated)
+    return gone

@@ -7,7 +7,6 @@ import re
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import quote
 
@@ -43,8 +42,8 @@ class Message:
     subject: str
     body: str
     tone: Tone
-    attachment: tuple[str, Path] | None = None
-    """The name to give it, and the file."""
+    attachment: tuple[str, bytes] | None = None
+    """Its name and its content."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -161,9 +160,9 @@ def _notify(service: Any, message: Message) -> str | None:
 
     attachment = None
     if message.attachment:
-        name, path = message.attachment
-        kind = "application/pdf" if path.suffix == ".pdf" else "text/html"
-        attachment = AttachMemory(path.read_bytes(), name, kind)  # type: ignore[no-untyped-call]
+        name, content = message.attachment
+        kind = "application/pdf" if name.endswith(".pdf") else "text/html"
+        attachment = AttachMemory(content, name, kind)  # type: ignore[no-untyped-call]
     # As text, Apprise escapes it for HTML mail and for chat markup. Teams shows those escapes as backslashes.
     teams = isinstance(service, NotifyWorkflows)
     written = (lambda text: text.translate(_NO_MARKUP)) if teams else str

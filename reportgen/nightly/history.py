@@ -8,15 +8,16 @@ import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pydantic
 
 from reportgen.errors import InputError
+from reportgen.nightly.record import Failure
 from reportgen.nightly.run import Past, Run
-from reportgen.nightly.status import Failure
+from reportgen.options.dates import today
 from reportgen.result.stored import check_format
 
 HISTORY_FILE = "history.sqlite"
@@ -47,8 +48,14 @@ _SCHEMA = (
     f"PRAGMA user_version = {FORMAT}",
 )
 
-_LATER_COLUMNS = {"failure": "TEXT", "result": "TEXT"}
+_LATER_COLUMNS = {"failure": "TEXT", "result": "TEXT", "recorded": "TEXT"}
 """Added by the first write. Earlier versions pass over them, so the format stays the same."""
+
+_DIGESTS = "CREATE TABLE IF NOT EXISTS digests (date TEXT PRIMARY KEY, delivered TEXT, delivery_error TEXT)"
+"""A row for each digest that the job has owed. Its columns mean what those of a run do."""
+
+DIGEST = ""
+"""The name under which a digest's message is kept. No evaluation can have it."""
 
 _STILL_OWED = """delivered = coalesce(excluded.delivered, delivered),
     delivery_error = CASE WHEN excluded.delivered IS NULL THEN delivery_error END"""
@@ -67,6 +74,8 @@ class Entry:
     delivery_error: str | None
     failure: Failure | None = None
     """The kind of error."""
+    recorded: datetime.date | None = field(default=None, compare=False)
+    """When it was really made, which for a backfill is long after its date."""
 
 
 @dataclass(frozen=True)
@@ -143,25 +152,37 @@ class History:
         return next(iter(self._entries("name = ? AND date = ?", [name, date.isoformat()])), None)
 
     def undelivered(self, name: str) -> list[Entry]:
-        return self._entries("name = ? AND delivered IS NOT NULL", [name])
+        if name != DIGEST:
+            return self._entries("name = ? AND delivered IS NOT NULL", [name])
+        if not self._read("SELECT 1 FROM sqlite_master WHERE name = 'digests'"):
+            return []
+        rows = self._read("SELECT * FROM digests WHERE delivered IS NOT NULL ORDER BY date")
+        return [
+            Entry(DIGEST, datetime.date.fromisoformat(date), None, None, tuple(json.loads(reached)), error)
+            for date, reached, error in rows
+        ]
+
+    def owe_digest(self, date: datetime.date) -> None:
+        """Unless that date's has been owed before."""
+        self._write("INSERT OR IGNORE INTO digests VALUES (?, ?, NULL)", [date.isoformat(), _owed(True)])
 
     def record(self, name: str, run: Run, result: str | None = None, *, to_deliver: bool = False) -> None:
         """Add the run, in place of any other of its date."""
         bad = "degraded" in run.findings or "not_comparable" in run.findings
         text = run.model_dump_json(exclude_defaults=True)
         self._write(
-            f"""INSERT INTO runs (name, date, fingerprint, degraded, delivered, run, result)
-                VALUES (?, ?, ?, ?, ?, ?, ?)
+            f"""INSERT INTO runs (name, date, fingerprint, degraded, delivered, run, result, recorded)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?)
                 ON CONFLICT (name, date) DO UPDATE SET fingerprint = excluded.fingerprint, run = excluded.run,
                 degraded = excluded.degraded, result = excluded.result, error = NULL, failure = NULL,
                 {_STILL_OWED}""",
-            [name, run.date.isoformat(), run.fingerprint, bad, _owed(to_deliver), text, result],
+            [name, run.date.isoformat(), run.fingerprint, bad, _owed(to_deliver), text, result, str(today())],
         )
 
     def record_failure(self, entry: Entry) -> None:
         """Note the error, and keep whatever an earlier run of that date recorded."""
         self._write(
-            f"""INSERT INTO runs (name, date, error, failure, delivered) VALUES (?, ?, ?, ?, ?)
+            f"""INSERT INTO runs (name, date, error, failure, delivered, recorded) VALUES (?, ?, ?, ?, ?, ?)
                 ON CONFLICT (name, date) DO UPDATE
                 SET error = excluded.error, failure = excluded.failure, {_STILL_OWED}""",
             [
@@ -170,6 +191,7 @@ class History:
                 entry.error,
                 entry.failure,
                 _owed(entry.delivered is not None),
+                str(today()),
             ],
         )
 
@@ -180,10 +202,12 @@ class History:
         self, name: str, date: datetime.date, reached: Sequence[str] | None, error: str | None = None
     ) -> None:
         """`reached` is None once nobody is owed the message."""
-        self._write(
-            "UPDATE runs SET delivered = ?, delivery_error = ? WHERE name = ? AND date = ?",
-            [None if reached is None else json.dumps(list(reached)), error, name, date.isoformat()],
-        )
+        values = [None if reached is None else json.dumps(list(reached)), error, date.isoformat()]
+        change = "SET delivered = ?, delivery_error = ? WHERE date = ?"
+        if name == DIGEST:
+            self._write(f"UPDATE digests {change}", values)
+        else:
+            self._write(f"UPDATE runs {change} AND name = ?", [*values, name])
 
     def _entries(self, where: str, values: Sequence[str], last: int | None = None) -> list[Entry]:
         rows = self._read(
@@ -199,6 +223,7 @@ class History:
                 delivered=tuple(json.loads(row["delivered"])) if row["delivered"] else None,
                 delivery_error=row["delivery_error"],
                 failure=row.get("failure"),
+                recorded=datetime.date.fromisoformat(row["recorded"]) if row.get("recorded") else None,
             )
             for row in map(dict, reversed(rows))
         ]
@@ -227,6 +252,7 @@ class History:
             }
             for column in _LATER_COLUMNS.keys() - columns:
                 connection.execute(f"ALTER TABLE runs ADD COLUMN {column} {_LATER_COLUMNS[column]}")
+            connection.execute(_DIGESTS)
             connection.execute(statement, values)
 
     @contextmanager

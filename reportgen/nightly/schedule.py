@@ -10,9 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reportgen.errors import InputError
-from reportgen.options.dates import today
-
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+from reportgen.options.dates import WEEKDAYS, today
 
 _DAYS_FORESEEN = 3653
 
@@ -62,14 +60,6 @@ def parse_time(text: str) -> datetime.time:
         if minute < 60 and (1 <= hour <= 12 if half else hour < 24):
             return datetime.time(hour % 12 + 12 * (half == "pm") if half else hour, minute)
     raise InputError(f"--at cannot be {text!r}. Give a time of day, such as 02:00.")
-
-
-def parse_weekday(text: str) -> int:
-    start = text.strip().lower()
-    days = [place for place, name in enumerate(WEEKDAYS) if name.lower().startswith(start)]
-    if len(start) < 2 or len(days) != 1:
-        raise InputError(f"--weekly cannot be {text!r}. Give a day of the week, such as monday.")
-    return days[0]
 
 
 def skipped_days(job: Job) -> list[datetime.date]:

@@ -1,23 +1,19 @@
-"""One line of a batch's index page, and the status of each run."""
+"""How an evaluation stands, and how each of its nights did."""
 
 import datetime
-from collections.abc import Sequence
-from itertools import pairwise
-from statistics import median_low
-from typing import Literal
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
 
-from reportgen.nightly.run import Run
-from reportgen.records.findings import EVIDENCE
-from reportgen.records.measures import Record
-from reportgen.result import Result
+from reportgen.nightly.nights import Night, in_sequence, last_fresh_date, missed_days
+from reportgen.nightly.record import Event
+from reportgen.nightly.run import CHANGES, Run
 
-Failure = Literal["no_input", "bad_input", "crash", "bug", "lost"]
-
-RunStatus = Literal["failed", "gate_failed", "critical", "overdue", "warning", "waiting", "fine"]
+RunStatus = Literal[
+    "failed", "gate_failed", "critical", "overdue", "warning", "recovered", "advice", "waiting", "fine"
+]
+STATUSES: tuple[RunStatus, ...] = get_args(RunStatus)
 """In the order in which the index lists them."""
-
-CHANGES = frozenset(code for code, kind in EVIDENCE.items() if kind.topic == "change")
-"""The findings that say that tonight differs from earlier nights."""
 
 _OF_THE_PROBLEM = ("class_imbalance", "accuracy_paradox")
 """Rare events bring these on every night, and nobody can mend that."""
@@ -25,36 +21,113 @@ _OF_THE_PROBLEM = ("class_imbalance", "accuracy_paradox")
 _RUNS_TO_STAND = 7
 
 
-class RunMark(Record):
-    """One run in an evaluation's strip."""
+@dataclass(frozen=True)
+class Day:
+    """One date of the data."""
 
-    date: datetime.date
+    day: datetime.date
     status: RunStatus
-    failure: Failure | None = None
-    document: str | None = None
-    """Its best document that is still kept, as a path like those of `documents`."""
+    night: Night | None
+    """The run that reports on it."""
 
 
-class IndexEntry(Record):
+@dataclass(frozen=True)
+class Chronicle:
+    """An evaluation's recent history, seen from a date."""
+
     name: str
-    documents: list[str]
-    """The files that exist for it, as paths relative to the index; not yet quoted for a link."""
-    result: Result | None
-    """The newest result there is. Beside an `error`, it is an old one."""
-    error: str | None = None
-    """Why the latest run made no report."""
-    failure: Failure | None = None
-    old: bool = False
-    """The documents date from before the latest run."""
-    delivery_error: str | None = None
-    owed: list[datetime.date] = []
-    """The dates of the runs whose message someone has not had."""
-    runs: list[RunMark] = []
-    """The latest ones, oldest first."""
-    news: list[str] | None = None
-    """The codes of the result's findings that ask for a look. None if no run is known."""
-    future: list[datetime.date] = []
-    """The dates of runs that cannot be real."""
+    nights: Sequence[Night]
+    events: Sequence[Event]
+    date: datetime.date
+    span: int = 7
+    """For how many days an event is recent."""
+
+    @property
+    def runs(self) -> list[Run]:
+        return [night.run for night in self.nights if night.run]
+
+    @property
+    def first_recent_day(self) -> datetime.date:
+        """Of the data that the runs of the span were to judge."""
+        return self.date - datetime.timedelta(self.span - 1) - self.nights[-1].lag
+
+    @property
+    def recent(self) -> list[Event]:
+        return [event for event in self.events if event.ongoing or event.last >= self.first_recent_day]
+
+    @property
+    def news(self) -> list[str]:
+        return news_of(self.runs[-1], self.runs[:-1]) if self.runs else []
+
+    @property
+    def is_overdue(self) -> bool:
+        fresh = last_fresh_date(self.nights)
+        return fresh is not None and self.date > fresh
+
+    @property
+    def is_silent(self) -> bool:
+        """Without a run in the whole span, whether or not one was due."""
+        return self.nights[-1].day < self.first_recent_day
+
+    @property
+    def status(self) -> RunStatus:
+        if self.nights[-1].entry.error or not self.runs:
+            return "failed"
+        statuses = [status_of(self.runs[-1], self.runs[:-1])]
+        if self.is_overdue:
+            statuses.append("overdue")
+        if any(event.kind == "fall" and event.ongoing for event in self.events):
+            statuses.append("critical")
+        if any(is_trouble(event) and not event.ongoing for event in self.recent):
+            statuses.append("recovered")
+        return worst(statuses)
+
+    def days(self) -> list[Day]:
+        """Oldest first, with those that no run came for and those whose truth is still awaited."""
+        days = [Day(night.day, self._status_on(night), night) for night in in_sequence(self.nights)]
+        reported = {day.day for day in days}
+        watched = {night.run.early_date: night for night in self.nights if night.run and night.run.early_date}
+        days += [
+            Day(
+                day,
+                worst(["waiting", *self._flagged_on(day)]),
+                None if night.run and night.run.rows else night,
+            )
+            for day, night in watched.items()
+            if day > max(reported)
+        ]
+        days += [Day(day, "overdue", None) for day in missed_days(self.nights, self.date)]
+        return sorted(days, key=lambda day: day.day)
+
+    def _status_on(self, night: Night) -> RunStatus:
+        """What a run saw early belongs to a later day."""
+        if night.run is None or night.entry.error:
+            return "failed"
+        dated = {finding.code for finding in night.run.changes} - {"degraded"}
+        findings = {code: severity for code, severity in night.run.findings.items() if code not in dated}
+        own = night.run.model_copy(update={"findings": findings}) if night.run.early_date else night.run
+        earlier = [run for run in self.runs if run.date < night.date]
+        return worst([status_of(own, earlier), *self._flagged_on(night.day)])
+
+    def _flagged_on(self, day: datetime.date) -> list[RunStatus]:
+        return [
+            "critical" if event.finding.severity == "critical" else "warning"
+            for event in self.events
+            if event.kind == "finding" and event.finding and event.first <= day <= event.last
+        ]
+
+
+def worst(statuses: Iterable[RunStatus]) -> RunStatus:
+    return min(statuses, key=STATUSES.index)
+
+
+def is_trouble(event: Event) -> bool:
+    """Whether the model did badly then, or went unwatched."""
+    if event.kind == "finding":
+        return event.finding is not None and (
+            event.finding.severity == "critical" or event.finding.code == "stale_data"
+        )
+    return event.kind in ("fall", "gate", "lost", "no_run")
 
 
 def news_of(run: Run, earlier: Sequence[Run]) -> list[str]:
@@ -76,13 +149,6 @@ def status_of(run: Run, earlier: Sequence[Run]) -> RunStatus:
     if news := news_of(run, earlier):
         return "critical" if run.findings[news[0]] == "critical" else "warning"
     return "fine" if run.rows else "waiting"
-
-
-def last_fresh_date(dates: Sequence[datetime.date]) -> datetime.date:
-    """After this date the next run is overdue, by the pace of the latest ones and with a day's grace."""
-    gaps = [(later - earlier).days for earlier, later in pairwise(dates)][-_RUNS_TO_STAND:] or [1]
-    pace = max(median_low(gaps) if len(gaps) > 1 else 1, min(max(gaps), 7))
-    return datetime.date.fromordinal(min(dates[-1].toordinal() + pace + 1, datetime.date.max.toordinal()))
 
 
 def _share_dropped(run: Run) -> float:

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 
 from reportgen.errors import InputError
 
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
 _PLACEHOLDER = re.compile(r"\{\s*date(?![a-z_])([^{}]*)\}", re.IGNORECASE)
 
 _OFFSET_AND_FORMAT = re.compile(r"\s*(?:([+-])\s*(\d{1,5})\s*(?:d|days?)?)?\s*(?::(.*%.*))?")
@@ -35,6 +37,15 @@ def dates_named(paths: Iterable[str], date: datetime.date) -> list[datetime.date
             if len({day.strftime(pattern) for day in midweek}) > 1
         }
     )
+
+
+def parse_weekday(text: str, option: str) -> int:
+    """Monday is 0."""
+    start = text.strip().lower()
+    days = [place for place, name in enumerate(WEEKDAYS) if name.lower().startswith(start)]
+    if len(start) < 2 or len(days) != 1:
+        raise InputError(f"{option} cannot be {text!r}. Give a day of the week, such as monday.", option)
+    return days[0]
 
 
 def today() -> datetime.date:

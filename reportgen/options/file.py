@@ -11,7 +11,7 @@ from typing import Any
 
 from reportgen.errors import InputError, nearest_option, suggestion
 from reportgen.options import Options
-from reportgen.options.dates import dates_named, today, with_date
+from reportgen.options.dates import dates_named, parse_weekday, today, with_date
 from reportgen.options.location import ConfigLocation, key_lines
 from reportgen.options.names import check_folder_name, name_for, typed_path
 from reportgen.options.validation import parse_options
@@ -19,6 +19,8 @@ from reportgen.options.validation import parse_options
 _OPTIONS = tuple(field.name for field in fields(Options))
 
 _SHARED = ("out", "as_of")
+_LOOK = ("language", "logo", "accent", "organisation", "footer", "paper", "templates")
+_MOST_DIGEST_DAYS = 366
 
 
 @dataclass(frozen=True)
@@ -47,13 +49,28 @@ class Evaluation:
 
 
 @dataclass(frozen=True)
+class DigestOptions:
+    """The [digest] table."""
+
+    weekday: int | None = None
+    """Monday is 0. None without the table: the nightly job then makes no digest."""
+    days: int = 7
+    deliver: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Config:
     path: Path
     out: Path
     date: datetime.date
-    language: str
-    """Of the index."""
+    shared: Options
+    """The look of the index and the digest: what all evaluations agree on, or else the top level's."""
     evaluations: tuple[Evaluation, ...]
+    digest: DigestOptions
+
+    @property
+    def language(self) -> str:
+        return self.shared.language
 
     def only(self, names: Sequence[str]) -> list[Evaluation]:
         """The evaluations with these names, or all if none is given."""
@@ -70,9 +87,10 @@ def read_config(path: Path, overrides: Mapping[str, Any] | None = None) -> Confi
     given = parse_options(overrides)
     defaults, (top, *own_lines) = _toml(path)
     with ConfigLocation(str(path), top).faults():
-        _check_keys(defaults, ("evaluation", "data", *_OPTIONS))
+        _check_keys(defaults, ("evaluation", "digest", "data", *_OPTIONS))
+        digest = _digest(defaults.pop("digest")) if "digest" in defaults else DigestOptions()
         tables = _tables(defaults.pop("evaluation", [{}] if "data" in defaults else []))
-        shared = parse_options({key: defaults.get(key) for key in (*_SHARED, "language")} | overrides)
+        shared = parse_options({key: defaults.get(key) for key in (*_SHARED, *_LOOK)} | overrides)
     date = shared.as_of or today()
     evaluations = []
     for number, table in enumerate(tables, 1):
@@ -89,9 +107,35 @@ def read_config(path: Path, overrides: Mapping[str, Any] | None = None) -> Confi
             evaluations.append(_evaluation(defaults | table, overrides, location, date))
     _check_distinct([evaluation.name for evaluation in evaluations], path)
     out = _located(given.out, Path()) if given.out else _located(shared.out or "reports", path.parent)
-    languages = {evaluation.options.language for evaluation in evaluations}
-    language = languages.pop() if len(languages) == 1 else shared.language
-    return Config(path, Path(out), date, language, tuple(evaluations))
+    look: dict[str, Any] = {
+        key: _located(with_date(text, date), Path() if key in overrides else path.parent)
+        for key in ("logo", "templates")
+        if (text := getattr(shared, key))
+    }
+    for key in _LOOK:
+        if len(values := {getattr(evaluation.options, key) for evaluation in evaluations}) == 1:
+            look[key] = values.pop()
+    return Config(path, Path(out), date, replace(shared, **look), tuple(evaluations), digest)
+
+
+def checked_days(days: object, option: str) -> int:
+    if type(days) is not int or not 1 <= days <= _MOST_DIGEST_DAYS:
+        raise InputError(f"{option} cannot be {days!r}. Give a number from 1 to {_MOST_DIGEST_DAYS}.")
+    return days
+
+
+def _digest(table: Any) -> DigestOptions:
+    try:
+        if not isinstance(table, dict):
+            raise InputError('It must be one table, with keys such as weekday = "monday".')
+        _check_keys(table, [field.name for field in fields(DigestOptions)])
+        return DigestOptions(
+            weekday=parse_weekday(str(table.get("weekday", "monday")), "weekday"),
+            days=checked_days(table.get("days", DigestOptions.days), "days"),
+            deliver=parse_options({"deliver": table.get("deliver")}).deliver,
+        )
+    except InputError as error:
+        raise InputError(f"In [digest]: {error.marked}", "digest") from None
 
 
 def _toml(path: Path) -> tuple[dict[str, Any], list[dict[str, int]]]:

@@ -12,16 +12,20 @@ from reportgen.options.declaration import flag
 _KEY = re.compile(r"""\s*["']?([\w-]+)["']?\s*[=.]""")
 
 _TABLE = re.compile(r"\s*\[\[?\s*evaluation\s*\]")
+_DIGEST = re.compile(r"\s*\[\s*digest\s*\]")
 
 
 def key_lines(text: str) -> list[dict[str, int]]:
     """The line of each key: at the top level, and then in each evaluation's table."""
-    tables: list[dict[str, int]] = [{}]
+    keys: dict[str, int] = {}
+    tables = [keys]
     for number, line in enumerate(text.split("\n"), 1):
         if _TABLE.match(line):
-            tables.append({})
+            tables.append(keys := {})
+        elif _DIGEST.match(line):
+            tables[0]["digest"], keys = number, {}
         elif key := _KEY.match(line):
-            tables[-1].setdefault(key[1], number)
+            keys.setdefault(key[1], number)
     return tables
 
 

@@ -13,7 +13,7 @@ from reportgen.options.databases import database_name, is_database_url
 
 _LONGEST = 200  # bytes; file systems allow 255
 
-_TAKEN = re.compile(r"index\.html|nightly\.log|history\.sqlite(-\w+)?", re.IGNORECASE)
+_TAKEN = re.compile(r"index\.html|digest\.(html|pdf)|nightly\.log|history\.sqlite(-\w+)?", re.IGNORECASE)
 
 
 def check_folder_name(name: str) -> None:

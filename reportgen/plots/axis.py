@@ -3,10 +3,13 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from typing import TypeVar
 
 from reportgen.rounding import round_multiples
 
 TickWriter = Callable[[Sequence[float]], list[str]]
+Point = TypeVar("Point")
 
 
 @dataclass(frozen=True)
@@ -45,3 +48,9 @@ def logarithmic(title: str, lowest: float, write: TickWriter) -> Axis:
     """An axis from the power of ten below `lowest` up to 1."""
     ticks = [10.0**power for power in range(min(math.floor(math.log10(lowest)), -1), 1)]
     return Axis(title, ticks[0], 1, [(tick, write([tick])[0]) for tick in ticks], logarithmic=True)
+
+
+def unbroken(points: Sequence[Point], places: Sequence[float], gaps: Sequence[float]) -> list[list[Point]]:
+    """The stretches of a line that no gap interrupts."""
+    placed = groupby(zip(places, points, strict=True), lambda pair: sum(gap < pair[0] for gap in gaps))
+    return [[point for _, point in stretch] for _, stretch in placed]

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
-from reportgen.plots.axis import Axis
+from reportgen.plots.axis import Axis, unbroken
 from reportgen.plots.style import FONT_FAMILIES, FONT_SIZE, GRID, GUIDE, INK, MUTED, ems
 
 _WIDTH, _MARGIN = 116, 9
+_SPARK_WIDTH, _SPARK_HEIGHT, _SHADE = 96, 22, "#eef1f5"
 
 
 @dataclass(frozen=True)
@@ -55,36 +56,56 @@ def ruler(axis: Axis) -> str:
     return _svg(_WIDTH, 13, shapes)
 
 
-def sparkline(dots: Sequence[Dot], days: Sequence[int], releases: Sequence[int] = ()) -> str:
-    """Values by day, scaled to their ranges so that mere noise looks flat.
+def sparkline(
+    dots: Sequence[Dot],
+    days: Sequence[int],
+    shown: tuple[int, int],
+    *,
+    releases: Sequence[int] = (),
+    gaps: Sequence[int] = (),
+    shaded_from: int | None = None,
+) -> str:
+    """Values on the days from the first `shown` to the last, scaled so that mere noise looks flat.
 
-    The last is marked, and so is each of another colour than ink. A release is an upright line.
+    A dot is drawn if it is the last, stands alone, or has another colour than ink. A release is an upright
+    line, and a gap a break with a cross beneath it.
     """
     ends = [end for dot in dots for end in (dot.value, dot.low, dot.high) if end is not None]
-    span, last = max(ends) - min(ends), dots[-1]
-    if last.low is not None and last.high is not None:
-        span = max(span, 3 * (last.high - last.low))
-    low, first, length = (min(ends) + max(ends) - span) / 2, min(days), max(max(days) - min(days), 1)
+    noise = 0 if dots[-1].high is None or dots[-1].low is None else dots[-1].high - dots[-1].low
+    span = max(max(ends) - min(ends), 3 * noise)
+    low, (first, last) = (min(ends) + max(ends) - span) / 2, shown
 
-    def across(day: int) -> float:
-        return round(3 + 124 * (day - first) / length, 1)
+    def across(day: float) -> float:
+        return round(4 + (_SPARK_WIDTH - 8) * (day - first) / max(last - first, 1), 1)
 
-    points = [
-        (across(day), round(37 - 34 * ((dot.value - low) / span if span else 0.5), 1))
-        for day, dot in zip(days, dots, strict=True)
-    ]
-    shapes = [
-        _path(f"M{across(day)} 0V40", GUIDE, 0.9, 'stroke-dasharray="2 1.5"')
+    def up(dot: Dot) -> float:
+        return round(
+            _SPARK_HEIGHT - 2.5 - (_SPARK_HEIGHT - 5) * ((dot.value - low) / span if span else 0.5), 1
+        )
+
+    shapes = []
+    if shaded_from is not None:
+        left = max(across(shaded_from - 0.5), 0)
+        shapes.append(f'<path d="M{left} 0H{_SPARK_WIDTH}V{_SPARK_HEIGHT}H{left}" fill="{_SHADE}"/>')
+    shapes += [
+        _path(f"M{across(day)} 0V{_SPARK_HEIGHT}", MUTED, 0.8, 'stroke-dasharray="2 1.5"')
         for day in releases
         if day > first
     ]
-    shapes.append(_path("M" + "L".join(f"{x} {y}" for x, y in points), INK, 1.2, 'stroke-linejoin="round"'))
     shapes += [
-        f'<circle cx="{x}" cy="{y}" r="{1.6 if dot.colour == INK else 2.4}" fill="{dot.colour}"/>'
-        for (x, y), dot in zip(points, dots, strict=True)
-        if dot.colour != INK or dot is last
+        _path(f"M{across(day) - 1.6:.1f} {_SPARK_HEIGHT - 4.2}l3.2 3.2m0 -3.2l-3.2 3.2", INK, 0.8)
+        for day in gaps
+        if day >= first
     ]
-    return _svg(130, 40, shapes)
+    points = [(across(day), up(dot), dot) for day, dot in zip(days, dots, strict=True)]
+    for own in unbroken(points, days, gaps):
+        shapes.append(_path("M" + "L".join(f"{x} {y}" for x, y, _ in own), INK, 1, 'stroke-linejoin="round"'))
+        shapes += [
+            f'<circle cx="{x}" cy="{y}" r="{1.4 if dot.colour == INK else 1.9}" fill="{dot.colour}"/>'
+            for x, y, dot in own
+            if dot.colour != INK or dot is dots[-1] or len(own) == 1
+        ]
+    return _svg(_SPARK_WIDTH, _SPARK_HEIGHT, shapes)
 
 
 def _x(axis: Axis, value: float) -> float:

@@ -7,6 +7,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+_OUR_MARK = b'<meta name="generator" content="reportgen">'
+
+
+def is_our_page(path: Path) -> bool:
+    return path.is_file() and _OUR_MARK in path.read_bytes()[:1000]
+
 
 @contextmanager
 def keeping(paths: Iterable[Path], pattern: str = "{stem}.yours{number}{suffix}") -> Iterator[list[str]]:

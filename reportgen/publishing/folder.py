@@ -1,9 +1,11 @@
 """A folder that shows the documents of exactly one result."""
 
 import hashlib
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 from reportgen.document.format import formats
 from reportgen.publishing.aside import keeping
@@ -37,8 +39,7 @@ def publishing(
     edited = [name for name in _manifest(folder) if name in DOCUMENTS and name not in written]
     kept, removed = (others, []) if adding else ([], others)
     listed = {**files, **{name: (folder / name).read_bytes() for name in kept}}
-    lines = [digest_of(result), *(f"{name} {_own_digest(content)}" for name, content in listed.items())]
-    manifest = "".join(f"{line}\n" for line in lines).encode()
+    manifest = _manifest_of(digest_of(result), listed)
     # An edited document of an earlier run makes way too, or it would pass for one of this run's.
     theirs = [
         folder / name
@@ -49,6 +50,23 @@ def publishing(
     removed += [path.name for path in theirs if path.name not in files]
     with keeping(theirs) as notices, swapping(folder, {**files, _MANIFEST: manifest}, removed):
         yield notices
+
+
+def amend(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Change or add some of the shown result's files. One that the user has edited or put there is left."""
+    settle(folder)
+    ours = {name: (folder / name).read_bytes() for name in _written(folder)}
+    changed = {
+        name: content
+        for name, content in files.items()
+        if (ours[name] != content if name in ours else not os.path.lexists(folder / name))
+    }
+    if changed and ours:
+        # Edited documents stay listed, so that the next run still moves them aside.
+        edited = {name: b"" for name in _manifest(folder) if name in DOCUMENTS and name not in ours}
+        manifest = _manifest_of(_manifest(folder)[0], edited | ours | changed)
+        with swapping(folder, {**changed, _MANIFEST: manifest}):
+            pass
 
 
 def shows(folder: Path, result: Result) -> bool:
@@ -84,14 +102,20 @@ def staged_digest(folder: Path) -> str | None:
 
 def _manifest(folder: Path) -> list[str]:
     path = folder / _MANIFEST
-    return path.read_text("ascii", "replace").split() if path.is_file() else []
+    return list(map(unquote, path.read_text("ascii", "replace").split())) if path.is_file() else []
+
+
+def _manifest_of(digest: str, files: Mapping[str, bytes]) -> bytes:
+    lines = [digest, *(f"{quote(name)} {_own_digest(content)}" for name, content in files.items())]
+    return "".join(f"{line}\n" for line in lines).encode()
 
 
 def _written(folder: Path) -> list[str]:
     """The documents that are still as we wrote them. The first manifests had no digests to tell by."""
     words = _manifest(folder)
     with_digests = any(word.startswith(_OWN_DIGEST) for word in words)
-    present = (name for name in words if name in DOCUMENTS and (folder / name).is_file())
+    names = (name for name in words if name in DOCUMENTS or (name.endswith(".pdf") and "/" not in name))
+    present = (name for name in names if (folder / name).is_file())
     return [
         name for name in present if not with_digests or _own_digest((folder / name).read_bytes()) in words
     ]

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen import document
 from reportgen.errors import InputError, suggestion
-from reportgen.nightly.archive import holds_a_nightly_run
+from reportgen.nightly.archive import nightly_folder_of
 from reportgen.options import Options
+from reportgen.options.dates import today
 from reportgen.options.names import typed_path
 from reportgen.options.validation import parse_options
 from reportgen.progress import Progress, silent
@@ -19,6 +20,7 @@ from reportgen.result import Result
 from reportgen.result.stored import RESULT_FILE, read_result, result_from_dict
 from reportgen.runner.drawing import Draw, draw_here
 from reportgen.runner.outcome import Outcome
+from reportgen.runner.site import as_standing, link_nights
 
 if TYPE_CHECKING:
     from reportgen.loading.dataset import Dataset
@@ -67,10 +69,16 @@ def render_again(source: Any, values: Mapping[str, Any], progress: Progress = si
     result, path = _opened(source)
     folder = typed_path(options.out) if options.out else _beside(path)
     language = options.language if values.get("language") else None
-    files, warnings = make_documents(result, options, progress, language, indexed=holds_a_nightly_run(folder))
+    own_folder = path is not None and path.resolve() == (folder / RESULT_FILE).resolve()
+    nightly = nightly_folder_of(folder)
+    shown = (
+        as_standing(result, nightly, today())
+        if own_folder and nightly and nightly == folder.resolve()
+        else result
+    )
+    files, warnings = make_documents(shown, options, progress, language, indexed=nightly is not None)
     paths = tuple(folder / name for name in files)
     with writing_in(folder, progress):
-        own_folder = path is not None and path.resolve() == (folder / RESULT_FILE).resolve()
         if own_folder:
             if read_result(folder / RESULT_FILE) != result:
                 raise InputError(f"Another run replaced {path} meanwhile. Render it again.")
@@ -79,11 +87,15 @@ def render_again(source: Any, values: Mapping[str, Any], progress: Progress = si
         if not adding:
             refuse_nightly_folder(folder)
         with publishing(folder, result, files, adding=adding) as notices:
-            return Outcome(result.name, result, paths, (*warnings, *notices))
+            outcome = Outcome(result.name, result, paths, (*warnings, *notices))
+    if nightly:
+        with writing_in(nightly, progress):
+            link_nights(nightly, result.date)
+    return outcome
 
 
 def refuse_nightly_folder(folder: Path) -> None:
-    if holds_a_nightly_run(folder):
+    if nightly_folder_of(folder):
         raise InputError(f"{folder} holds the reports of a nightly evaluation. Choose another --out.", "out")
 
 

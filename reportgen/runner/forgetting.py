@@ -12,6 +12,7 @@ from reportgen.options.dates import today
 from reportgen.publishing.folder import documents_in, publishing, withdraw
 from reportgen.publishing.lock import writing_in
 from reportgen.result.stored import RESULT_FILE, read_result
+from reportgen.runner.site import link_nights, mark_as_old
 
 
 def forget_runs(history: History, names: Sequence[str], date: datetime.date) -> list[str]:
@@ -24,18 +25,16 @@ def forget_runs(history: History, names: Sequence[str], date: datetime.date) -> 
         folder = history.out / name
         with writing_in(folder):
             newest = history.newest_date(name, today())
-            was_shown = date >= (newest or date) and _is_recorded(history, name, date)
+            # A failed run shows too, as a mark on the standing documents.
+            was_shown = date >= (newest or date)
             withdraw(dated_folder(folder, date))  # first, or after a kill the run would be rebuilt from them
             history.forget(name, date)
             told.append(f"Forgot the run of {name!r} on {date}.")
             if was_shown:
                 told += _show(folder, history.newest_date(name, today()))
+                mark_as_old(folder, date, None)
+            link_nights(folder, date, [date])
     return told
-
-
-def _is_recorded(history: History, name: str, date: datetime.date) -> bool:
-    entry = history.entry(name, date)
-    return entry is not None and entry.run is not None
 
 
 def _show(folder: Path, newest: datetime.date | None) -> list[str]:

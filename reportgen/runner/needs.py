@@ -33,7 +33,8 @@ def variables_of(config: Config, *, elsewhere: bool) -> tuple[str, ...]:
     A job that runs `elsewhere` needs keys whatever this machine uses, and none of this machine's files.
     """
     options = [evaluation.options for evaluation in config.evaluations]
-    names = [name for own in options for address in addresses(own.deliver) for name in address.variables]
+    delivered = [*(own.deliver for own in options), config.digest.deliver]
+    names = [name for own in delivered for address in addresses(own) for name in address.variables]
     names += [name for source in _queried(config) for name in re.findall(r"\$\{(\w+)\}", source)]
     for prefix in _storages(config):
         present = sorted(name for name in os.environ if name.startswith(prefix))
@@ -51,7 +52,7 @@ def extras_of(config: Config, *, elsewhere: bool) -> tuple[str, ...]:
     folders = [path for path in _paths(config) if not (Path(path).suffix or is_database_url(path))]
     needed = {
         "cjk": True,
-        "delivery": any(own.deliver for own in options),
+        "delivery": any(own.deliver for own in options) or bool(config.digest.deliver),
         "delta": any(Path(path, "_delta_log").is_dir() for path in _paths(config))
         or (elsewhere and any("://" in path for path in folders)),
         "office": any({"docx", "xlsx"} & set(own.format) for own in options),

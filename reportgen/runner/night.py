@@ -7,25 +7,28 @@ from functools import partial
 
 from reportgen.engine.features import tasks
 from reportgen.engine.gates import apply_gates, parse_gates
-from reportgen.errors import NoTruthError
+from reportgen.errors import InputError, NoTruthError
 from reportgen.evaluation import evaluate_data
 from reportgen.loading.dataset import Dataset
 from reportgen.loading.opening import Parts
-from reportgen.nightly.history import History
+from reportgen.nightly.history import Entry, History
 from reportgen.nightly.measure import NEED_NO_TRUTH, Tonight, apply_history, run_of
 from reportgen.nightly.measure.profile import tally_profile
 from reportgen.nightly.read.same_rows import signed_means
-from reportgen.nightly.read.unlabelled import Unlabelled, profile_unlabelled
+from reportgen.nightly.read.unlabelled import Unlabelled, group_of, profile_unlabelled
+from reportgen.nightly.record.evidence import InputShift
 from reportgen.nightly.record.profile import Profiles
 from reportgen.nightly.run import Past, Run
 from reportgen.options.file import Evaluation
 from reportgen.options.gates import Absence
 from reportgen.progress import Progress
+from reportgen.records.findings import Finding
 from reportgen.records.gates import Gate, GateCheck
 from reportgen.records.presentation import presentation
 from reportgen.records.source import Source
 from reportgen.records.truth import Truth
 from reportgen.result import ModelResult, Result
+from reportgen.runner.chronicles import chronicle_until
 from reportgen.runner.documents import RowFiles
 from reportgen.runner.night_files import night_files, period_of, without_truth
 
@@ -64,7 +67,36 @@ def judge_night(
         truth_due=date + datetime.timedelta(options.truth_after) if options.truth_after else None,
     )
     result = _gated(apply_history(tonight), evaluation, overdue=tonight.overdue)
-    return result, run_of(result, tonight)
+    located = [_located(finding, evaluation, files.judged, result, expected) for finding in result.findings]
+    result = result.model_copy(update={"findings": located})
+    run = run_of(result, tonight, options.decide_on)
+    return _with_events(result, run, history), run
+
+
+def _located(
+    finding: Finding,
+    evaluation: Evaluation,
+    judged: Sequence[datetime.date],
+    result: Result,
+    expected: Sequence[str],
+) -> Finding:
+    """For the input that moved most, with the group in which it did."""
+    shift = finding.typed
+    if not isinstance(shift, InputShift) or shift.place or shift.move in ("absent", "kind"):
+        return finding
+    dates = [evaluation.date] if shift.early else judged
+    paths = list(dict.fromkeys(path for date in dates for path in evaluation.dated_data.on(date)))
+    try:
+        group = group_of(shift, paths, evaluation.options, result.classes, expected)
+    except InputError:  # rows that make sense only beside their truth; the finding stands without a group
+        return finding
+    return finding.model_copy(update={"evidence": finding.evidence | {"group": group and group.model_dump()}})
+
+
+def _with_events(result: Result, run: Run, history: History) -> Result:
+    assert result.trend is not None
+    events = list(chronicle_until(history, Entry(result.name, run.date, run, None, None, None)).events)
+    return result.model_copy(update={"trend": result.trend.model_copy(update={"events": events})})
 
 
 def _expected_features(past: Past, patterns: Sequence[str]) -> list[str]:

@@ -16,6 +16,7 @@ from reportgen.publishing.lock import writing_in
 from reportgen.runner.documents import RowFiles, make_documents
 from reportgen.runner.outcome import Outcome, idle_warnings
 from reportgen.runner.sending import wants_message
+from reportgen.runner.site import link_nights
 
 
 def produce(evaluation: Evaluation, out: Path, progress: Progress) -> Outcome:
@@ -59,10 +60,14 @@ def _produce(evaluation: Evaluation, out: Path, progress: Progress) -> Outcome:
     with archiving(folder, result, files, newest=newest) as notices:
         history.record(name, run, digest_of(result), to_deliver=wants_message(options, run))
     warnings += (*idle_warnings(result), *notices)
-    if options.keep_days:
-        try:
-            prune(folder, date, options.keep_days)
-        except OSError as error:
-            warnings += (f"Old documents could not be deleted: {error}.",)
+    gone = []
+    try:
+        gone = prune(folder, date, options.keep_days) if options.keep_days else []
+    except OSError as error:
+        warnings += (f"Old documents could not be deleted: {error}.",)
+    try:
+        link_nights(folder, date, gone)
+    except OSError as error:
+        warnings += (f"The links between the reports could not be written: {error.strerror}.",)
     place = folder if newest else dated_folder(folder, date)
     return Outcome(name, result, tuple(place / file for file in files), warnings)

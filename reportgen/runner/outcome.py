@@ -12,7 +12,7 @@ from reportgen.errors import InputError, cited, shared
 from reportgen.options.declaration import flag
 
 if TYPE_CHECKING:
-    from reportgen.nightly.status import Failure
+    from reportgen.nightly.record import Failure
     from reportgen.result import Result
 
 

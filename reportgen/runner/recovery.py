@@ -45,7 +45,8 @@ def _rebuild(evaluation: Evaluation, history: History, paths: Mapping[datetime.d
             faults.append(str(error))
             continue
         if result.date == date:
-            run = Run.of(result, {each for model in result.models for each in watched_metrics(model, result)})
+            watched = {each for model in result.models for each in watched_metrics(model, result)}
+            run = Run.of(result, watched, criterion=evaluation.options.decide_on)
             owed = date in killed and wants_message(evaluation.options, run)
             history.record(name, run, digest_of(result), to_deliver=owed)
             if date not in killed:

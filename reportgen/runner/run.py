@@ -18,11 +18,12 @@ from reportgen.options.dates import latest_real
 from reportgen.options.file import Config, Evaluation, read_config
 from reportgen.publishing.lock import writing_in
 from reportgen.result import Result
+from reportgen.runner.digest import due_date, tonights_digest
 from reportgen.runner.failures import failure_entry
-from reportgen.runner.index import write_index
 from reportgen.runner.outcome import Outcome, Status, overall
 from reportgen.runner.recovery import recover
 from reportgen.runner.sending import send_backlog, send_entry
+from reportgen.runner.site import mark_as_old
 from reportgen.runner.workers import BatchProgress, produce_all
 
 
@@ -34,6 +35,8 @@ class ConfigRun:
     index: Path
     warnings: tuple[str, ...] = ()
     """About the whole batch."""
+    digest: Outcome | None = None
+    """If one was written or sent."""
 
     @property
     def results(self) -> dict[str, Result]:
@@ -48,7 +51,7 @@ class ConfigRun:
     @property
     def status(self) -> Status:
         """The exit status of `reportgen run`."""
-        return overall(outcome.status for outcome in self.outcomes)
+        return overall(outcome.status for outcome in (*self.outcomes, self.digest) if outcome)
 
 
 def checked_config(path: Path, overrides: Mapping[str, Any] | None = None) -> Config:
@@ -63,6 +66,10 @@ def checked_config(path: Path, overrides: Mapping[str, Any] | None = None) -> Co
             parse_gates(options.gate, options.task, remembered=True)
             addresses(options.deliver)
             document.check_options(replace(options, logo=None, templates=None))
+    try:
+        addresses(config.digest.deliver)
+    except InputError as error:
+        raise InputError(f"{config.path}: In [digest]: {error.marked}") from None
     return config
 
 
@@ -89,7 +96,10 @@ def run_config(
         raise
     # What a killed run owes does not depend on whether this one sends.
     as_written = config if deliver else read_config(path, overrides)
-    outcomes, earlier = {}, {}
+    outcomes, earlier, due = {}, {}, due_date(config)
+    if due and deliver and config.digest.deliver:
+        with suppress(InputError):  # the evaluations will meet the same fault, and tell of it
+            History(config.out).owe_digest(due)  # first, so that no kill loses it
     with under_way(config.out, evaluations, config.date):
         for evaluation in as_written.only(only):
             earlier[evaluation.name] = _caught_up(evaluation, config, deliver=deliver)
@@ -98,6 +108,7 @@ def run_config(
         for outcome in chain(refused, produce_all(ready, config.out, jobs, progress, here=here)):
             name = outcome.name
             outcome = _concluded(outcome, evaluations[name], config, progress)
+            outcome = _marked_if_old(outcome, evaluations[name], config)
             outcomes[name] = replace(
                 outcome,
                 warnings=(*earlier[name].warnings, *outcome.warnings),
@@ -106,11 +117,18 @@ def run_config(
             )
             finished(outcomes[name])
     failures = [failure_entry(o, evaluations[o.name], config) for o in outcomes.values() if o.error]
+    from reportgen.runner.index import (
+        write_index,  # it loads the templates, which the workers need not wait for
+    )
+
+    digest = tonights_digest(config, due, sending=deliver)
     index, warnings = write_index(config, failures)
     if config.date > latest_real(config.date):
         forget = f"'reportgen history --forget {config.date}' removes it"
         warnings.append(f"{config.date} is in the future, so this run outranks no real one. {forget}.")
-    return ConfigRun(tuple(outcomes[name] for name in evaluations), config.date, index, tuple(warnings))
+    return ConfigRun(
+        tuple(outcomes[name] for name in evaluations), config.date, index, tuple(warnings), digest
+    )
 
 
 def _caught_up(evaluation: Evaluation, config: Config, *, deliver: bool) -> Outcome:
@@ -130,6 +148,22 @@ def _caught_up(evaluation: Evaluation, config: Config, *, deliver: bool) -> Outc
         delivered=tuple(f"{address}, about {each.name}" for each in sent for address in each.delivered),
         delivery_error=next(faults, None),
     )
+
+
+def _marked_if_old(outcome: Outcome, evaluation: Evaluation, config: Config) -> Outcome:
+    """Also after a success, since that may be the rerun of a date before a failed one."""
+    folder, templates = config.out / evaluation.name, evaluation.options.templates
+    try:
+        latest = History(config.out).entries(evaluation.name, 1, latest_real(config.date))
+        if latest and latest[0].error and folder.is_dir():
+            with writing_in(folder):
+                mark_as_old(folder, config.date, Path(templates) if templates else None)
+    except Exception as error:  # whatever stops this, the rest of the batch goes on
+        fault = (
+            f"The standing report could not be marked as old. {Outcome.failure(outcome.name, error).error}"
+        )
+        return replace(outcome, warnings=(*outcome.warnings, fault))
+    return outcome
 
 
 def _prepare(out: Path) -> None:

@@ -6,19 +6,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from reportgen import document
-from reportgen.document.text.catalog import known_language, messages
+from reportgen.document.text.wording import Words
 from reportgen.errors import InputError
 from reportgen.nightly.archive import dated_folder, end_killed_swaps
-from reportgen.nightly.delivery import Message, Tone, addresses, send
+from reportgen.nightly.delivery import Address, Message, Tone, addresses, send
 from reportgen.nightly.history import Entry, History
-from reportgen.nightly.run import Run
-from reportgen.nightly.status import CHANGES
+from reportgen.nightly.run import CHANGES, Run
 from reportgen.options import Options
 from reportgen.options.dates import today
 from reportgen.options.file import Config, Evaluation
 from reportgen.publishing.lock import writing_in
 from reportgen.result.stored import RESULT_FILE, read_result
+from reportgen.runner.chronicles import chronicle_of, chronicle_until, look_of
 from reportgen.runner.outcome import Outcome
+from reportgen.runner.site import attachment_name
 
 _ATTACHMENTS = ("report.pdf", "summary.pdf", "report.html")
 """The first of these that was written is attached."""
@@ -32,21 +33,32 @@ def wants_message(options: Options, run: Run | None) -> bool:
 def send_entry(
     outcome: Outcome, evaluation: Evaluation, out: Path, entry: Entry, failed: set[str] | None = None
 ) -> Outcome:
+    history, to = History(out), addresses(evaluation.options.deliver)
+    message = _message(entry, evaluation, history)
+    return deliver(outcome, message, to, history, entry, set() if failed is None else failed)
+
+
+def deliver(
+    outcome: Outcome,
+    message: Message,
+    to: Sequence[Address],
+    history: History,
+    entry: Entry,
+    failed: set[str],
+) -> Outcome:
     """Send the entry's message to each recipient that has not had it, and note what is still owed.
 
     A recipient among those that have `failed` is not tried, and one that fails now joins them.
     """
     reached, sent, faults, unnoted = list(entry.delivered or ()), [], [], set[str]()
-    failed = set() if failed is None else failed
-    message = _message(entry, evaluation, out)
 
     def note(reached: Sequence[str] | None, fault: str | None = None) -> None:
         try:
-            History(out).record_delivery(entry.name, entry.date, reached, fault)
+            history.record_delivery(entry.name, entry.date, reached, fault)
         except InputError as error:
             unnoted.add(str(error))
 
-    for address in addresses(evaluation.options.deliver):
+    for address in to:
         if address.digest in reached:
             continue
         causes = []
@@ -90,7 +102,7 @@ def send_again(
     """Send the messages still owed or, with `again` or a date, one run's message to every address."""
     history = History(config.out)
     evaluations = [evaluation for evaluation in config.only(only) if evaluation.options.deliver]
-    if not evaluations:
+    if not (evaluations or config.digest.deliver):
         raise InputError(f'{config.path} names no address. Add one, as in deliver = ["${{SLACK_URL}}"].')
     if not history.names():
         raise InputError(f"There is no run to send in {config.out}. 'reportgen run' makes one.")
@@ -117,23 +129,35 @@ def _is_trouble(run: Run) -> bool:
     return bool(CHANGES & run.findings.keys() or run.failed_gates) or "critical" in run.findings.values()
 
 
-def _message(entry: Entry, evaluation: Evaluation, out: Path) -> Message:
-    words = messages(known_language(evaluation.options.language))
-    heading = f"{evaluation.options.title or entry.name}, {entry.date}"
+def _message(entry: Entry, evaluation: Evaluation, history: History) -> Message:
+    from reportgen.nightly.show.lines import line_of  # it loads the words of every finding
+
+    options, say = evaluation.options, Words(evaluation.options.language)
+    try:
+        chronicle = chronicle_until(history, entry)
+    except InputError:  # a history that cannot be read is itself what there is to tell
+        chronicle = chronicle_of([entry], entry.date)
+    day, line = chronicle.nights[-1].day, line_of(chronicle, look_of(options), say)
+    heading, step = f"{options.title or entry.name}, {day}", say("step.label", action=line.step.action)
     if entry.error or entry.run is None:
-        body = "\n\n".join(filter(None, (words[f"failure.{entry.failure or 'other'}"], entry.error)))
-        return Message(f"{heading}: {words['delivery.failed']}", body, "failure")
-    if entry.run.failed_gates:
-        subject = f"{heading}: {words['delivery.gate_failed']}"
-    else:
-        subject = f"{heading}: {words['delivery.trouble']}" if _is_trouble(entry.run) else heading
-    tone: Tone = "failure" if entry.run.failed_gates else "warning" if _is_trouble(entry.run) else "success"
-    folder = dated_folder(out / entry.name, entry.date)
+        body = "\n\n".join(filter(None, (say(f"failure.{entry.failure or 'other'}"), entry.error, step)))
+        return Message(f"{heading}: {say('delivery.failed')}", body, "failure")
+    subject, tone = _subject(heading, entry.run, say)
+    folder = dated_folder(history.out / entry.name, entry.date)
     try:
         result = read_result(folder / RESULT_FILE)
     except InputError:  # as when keep_days has deleted the documents since
-        return Message(subject, ", ".join((*entry.run.failed_gates, *entry.run.findings)) or heading, tone)
+        return Message(subject, say.sentences(step, line.step.reason), tone)
     summary = document.summary(result)
-    body = "\n\n".join((summary.verdict, *(f"• {finding}" for finding in summary.findings)))
+    body = "\n\n".join((summary.verdict, step, *(f"• {finding}" for finding in summary.findings)))
     path = next((folder / name for name in _ATTACHMENTS if (folder / name).is_file()), None)
-    return Message(subject, body, tone, (f"{entry.name}-{entry.date}{path.suffix}", path) if path else None)
+    attachment = (attachment_name(entry.name, day, path.suffix), path.read_bytes()) if path else None
+    return Message(subject, body, tone, attachment)
+
+
+def _subject(heading: str, run: Run, say: Words) -> tuple[str, Tone]:
+    if run.failed_gates:
+        return f"{heading}: {say('delivery.gate_failed')}", "failure"
+    if _is_trouble(run):
+        return f"{heading}: {say('delivery.trouble')}", "warning"
+    return heading, "success"

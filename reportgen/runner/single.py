@@ -10,7 +10,7 @@ from reportgen import document
 from reportgen.engine.gates import apply_gates, parse_gates
 from reportgen.errors import InputError
 from reportgen.evaluation import evaluate_data
-from reportgen.nightly.archive import holds_a_nightly_run
+from reportgen.nightly.archive import nightly_folder_of
 from reportgen.options import Options
 from reportgen.options.dates import dates_named, today, with_date
 from reportgen.options.names import check_folder_name, name_for, paths_in, typed_path
@@ -82,7 +82,7 @@ def _folder(options: Options, reports: Path | None, paths: list[str]) -> Path | 
     elif reports and options.name:
         check_folder_name(options.name)
         folder = reports / options.name
-        folder = folder / "evaluated" if holds_a_nightly_run(folder) else folder
+        folder = folder / "evaluated" if nightly_folder_of(folder) else folder
     elif options.mistakes:
         raise InputError(f"mistakes needs out, the folder to write {MISTAKES_FILE} into.", "mistakes", "out")
     else:

@@ -32,10 +32,13 @@ def test_the_strip_has_every_run_with_its_status_and_a_link(cli, night, tmp_path
         cli("run", "--as-of", "2020-01-03"),
         night("2020-01-04"),
     )
-    squares = re.findall(r'class="square (\w+)" (?:href="(.*?)"|role="img") title="(.*?)"', index(tmp_path))
+    squares = re.findall(
+        r'class="square (\w+)" (?:href="(.*?)"|role="img") aria-label="(.*?)"', index(tmp_path)
+    )
     assert [status for status, _, _ in squares[1:]] == ["gate_failed", "failed", "fine"]
     assert squares[1][1:] == ("fraud/2020-01-02/report.json", "2 January 2020: Gate failed")
-    assert squares[2][1:] == ("", "3 January 2020: Failed. Its data was not there.")
+    assert squares[2][1:] == ("", "3 January 2020: Failed")
+    assert re.search(r"No report on <span[^>]*>3 Jan</span>\.</b> Its data was not there", index(tmp_path))
     assert "1 of them clearly worse than usual" in index(tmp_path)
 
 

@@ -23,13 +23,13 @@ def night(cli, tmp_path):
 @pytest.fixture
 def index_entries(monkeypatch):
     """By name, what the latest index was made from."""
-    from reportgen.nightly.show import index
+    from reportgen.runner import index
 
     shown, index_page = {}, index.index_page
 
     def recording(entries, *arguments):
         shown.clear()
-        shown.update({entry.name: entry for entry in entries})
+        shown.update({entry.chronicle.name: entry for entry in entries})
         return index_page(entries, *arguments)
 
     monkeypatch.setattr(index, "index_page", recording)
@@ -102,7 +102,7 @@ def test_a_missing_input_is_loud_and_the_old_documents_are_marked(cli, night, tm
     assert contents(tmp_path / "reports/fraud") == before
     assert [run["status"] for run in history(cli)] == ["done", "failed"]
     night(2)
-    assert (index_entries["fraud"].old, index_entries["fraud"].error) == (False, None)
+    assert (index_entries["fraud"].old, index_entries["fraud"].latest.error) == (False, None)
 
 
 def test_the_index_knows_the_kind_of_failure_so_that_it_can_be_told_in_any_language(
@@ -116,7 +116,7 @@ def test_the_index_knows_the_kind_of_failure_so_that_it_can_be_told_in_any_langu
         path.unlink()
     write_config(tmp_path, {"name": "fraud", "data": "in/{date}.csv"}, queried, {"data": "absent.csv"})
     cli("run", "--only=queried", "--only=absent", "--as-of=2020-01-01")
-    assert {name: entry.failure for name, entry in index_entries.items()} == {
+    assert {name: entry.latest.failure for name, entry in index_entries.items()} == {
         "fraud": "lost",
         "queried": "bad_input",
         "absent": "no_input",
@@ -126,8 +126,8 @@ def test_the_index_knows_the_kind_of_failure_so_that_it_can_be_told_in_any_langu
 def test_the_index_shows_no_folder_of_this_machine(cli, tmp_path, index_entries):
     write_config(tmp_path / "config", {"data": str(tmp_path / "shared drive/absent.csv")})
     assert "shared drive" in cli("run", "config/reportgen.toml").err
-    assert "absent.csv" in index_entries["absent"].error
-    assert "/" not in index_entries["absent"].error
+    assert "absent.csv" in index_entries["absent"].latest.error
+    assert "/" not in index_entries["absent"].latest.error
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
@@ -139,7 +139,7 @@ def test_a_batch_goes_on_and_exits_with_the_lowest_status(cli, tmp_path, index_e
     said = cli("run", "--jobs", jobs)
     assert said.status == 2
     assert "2 of 4 reports" in said.out
-    assert {name: bool(entry.error) for name, entry in index_entries.items()} == {
+    assert {name: bool(entry.latest.error) for name, entry in index_entries.items()} == {
         "gated": False,
         "absent": True,
         "no logo": True,

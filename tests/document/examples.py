@@ -9,8 +9,11 @@ import pypdf
 
 import reportgen
 from reportgen.document import documents
+from reportgen.nightly.history import Entry
 from reportgen.nightly.measure import Tonight, apply_history
 from reportgen.nightly.run import Past, Run
+from reportgen.nightly.show.index import IndexEntry
+from reportgen.runner.chronicles import chronicle_of
 from tests.arrays import result_of, rows_of
 
 DATE = datetime.date(2026, 1, 1)
@@ -98,3 +101,12 @@ def html(result, **settings):
 
 def page_texts(pdf):
     return [" ".join(page.extract_text().split()) for page in pypdf.PdfReader(io.BytesIO(pdf)).pages]
+
+
+def index_entry(name, result, error=None, failure=None, **fields):
+    """An evaluation whose only run gave this result, or failed."""
+    date = result.date if result else DATE
+    entry = Entry(name, date, result and Run.of(result), error, None, None, failure)
+    return IndexEntry(
+        chronicle_of([entry], date), result, [f"{name}/report.html"] if result else [], **fields
+    )

@@ -10,8 +10,8 @@ import pytest
 from matplotlib.image import imread
 from selenium.webdriver import ActionChains, Keys
 
+from reportgen.nightly.history import Entry
 from reportgen.nightly.show.index import index_page
-from reportgen.nightly.status import IndexEntry
 from tests.document import browsers
 from tests.document.examples import (
     DATE,
@@ -19,6 +19,7 @@ from tests.document.examples import (
     compared,
     evaluate,
     html,
+    index_entry,
     multiclass,
     rare_event,
     regression,
@@ -40,10 +41,8 @@ PAGES = {
     "regression": lambda: html(regression(1e9)),
     "index": lambda: index_page(
         [
-            IndexEntry(
-                name="a", documents=["a/report.html"], result=with_history(rare_event()), error=LONG, old=True
-            ),
-            IndexEntry(name=LONG, documents=[], result=regression(), delivery_error="No answer."),
+            index_entry("a", with_history(rare_event()), LONG),
+            index_entry(LONG, regression(), owed=[Entry(LONG, DATE, None, None, (), "No answer.")]),
         ],
         DATE,
         "en",

@@ -147,11 +147,12 @@ def test_a_decline_is_the_verdict():
 def test_summaries_markdown_and_the_index_need_neither_matplotlib_nor_weasyprint():
     script = (
         "import sys, reportgen; from reportgen import document\n"
-        "from reportgen.nightly.status import IndexEntry\n"
-        "from reportgen.nightly.show.index import index_page\n"
+        "from reportgen.nightly.history import Entry; from reportgen.nightly.run import Run\n"
+        "from reportgen.runner.index import IndexEntry, chronicle_of, index_page\n"
         "result = reportgen.evaluate({'y_true': [0, 1], 'y_score': [0.1, 0.9]})\n"
         "document.summary(result); document.documents(result, ['md', 'json'])\n"
-        "index_page([IndexEntry(name='a', documents=[], result=result)], result.date, 'ja')\n"
+        "chronicle = chronicle_of([Entry('a', result.date, Run.of(result), None, None, None)], result.date)\n"
+        "index_page([IndexEntry(chronicle, result)], result.date, 'ja')\n"
         "print({'matplotlib', 'weasyprint'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

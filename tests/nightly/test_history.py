@@ -160,7 +160,7 @@ def test_a_class_that_vanishes_is_named():
 
     findings = apply_history(Tonight(classes(3), Past(runs=[Run.of(classes(4))]))).findings
     (evidence,) = (finding.evidence for finding in findings if finding.code == "target_shift")
-    assert evidence == {"label": "3", "value": 0, "usual": 0.25, "runs": 1}
+    assert evidence == {"label": "3", "value": 0, "usual": 0.25, "runs": 1, "growth": None}
 
 
 def small_night(task):
@@ -183,5 +183,5 @@ def test_any_nights_can_be_judged_and_a_repeated_one_is_no_change(task, data):
 
 
 def test_a_new_process_knows_the_changes_whatever_it_imports_first():
-    script = "from reportgen.nightly.status import CHANGES; print('stale_data' in CHANGES)"
+    script = "from reportgen.nightly.run import CHANGES; print('stale_data' in CHANGES)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True\n"

@@ -1,14 +1,24 @@
 import datetime
 import re
 
+import pytest
+
 from reportgen.nightly.run import Run
-from reportgen.nightly.show.index import index_page
-from reportgen.nightly.status import IndexEntry, RunMark, status_of
-from tests.document.examples import DATE, counted, rare_event, with_history
+from reportgen.nightly.show.index import IndexEntry, index_page
+from reportgen.nightly.status import status_of
+from tests.document.examples import DATE, counted, evaluate, rare_event, scored
+from tests.document.examples import index_entry as entry
+from tests.nightly.weeks import BAD, DEAD, GOOD, chronicle
 
 
-def entry(name, result, **fields):
-    return IndexEntry(name=name, documents=[f"{name}/report.html"] * bool(result), result=result, **fields)
+def lines(page):
+    """The words of each model's line."""
+    rows = re.findall(r"(?s)<tr data-status.*?</tr>", re.sub(r'<span class="late".*', "", page))
+    return [" ".join(re.sub(r"<[^>]*>", "", row).split()) for row in rows]
+
+
+def page_of(story):
+    return index_page([IndexEntry(story, None)], story.date, "en")
 
 
 def test_trouble_comes_first():
@@ -26,25 +36,37 @@ def test_trouble_comes_first():
 
 
 def test_old_documents_stay_linked_and_carry_their_date():
-    page = index_page([entry("a #1", rare_event(), error="No file.", old=True)], DATE.replace(day=5), "en")
+    page = index_page([entry("a #1", rare_event(), error="No file.")], DATE.replace(day=5), "en")
     assert 'href="a%20%231/report.html"' in page
     assert "date from 1 January 2026" in page
 
 
-def test_earlier_runs_give_a_trend_line():
-    plain, remembered = (
-        index_page([entry("a", r)], DATE, "en") for r in (rare_event(), with_history(rare_event()))
+def test_a_model_that_was_dead_this_week_is_not_badged_as_if_nothing_had_happened():
+    week = [GOOD] * 4 + [DEAD] * 2 + [GOOD]
+    (line,) = lines(page := page_of(chronicle(week)))
+    assert "Recovered Nothing to do now. No better than guessing from 5 Jan to 6 Jan." in line
+    assert 'aria-label="Trend over 7 runs' in page
+    assert "Nothing new Nothing to do." in lines(page_of(chronicle(week + [GOOD] * 6)))[0]
+
+
+def test_a_failed_night_does_not_hide_a_decline():
+    (line,) = lines(page_of(chronicle([GOOD] * 4 + [BAD] * 2 + ["failed"])))
+    assert "Find out why its data did not come. No report on 7 Jan. Clearly worse since 5 Jan." in line
+
+
+@pytest.mark.parametrize(
+    ("options", "number"),
+    [
+        ({}, "ROC AUC 0.9"),
+        ({"cost_fp": 1, "cost_fn": 20, "currency": "USD"}, "Cost of mistakes $"),
+        ({"min_precision": 0.5}, "Precision"),
+        ({"gate": ["accuracy>=0.1", "recall>=0.99"]}, "Recall"),
+    ],
+)
+def test_the_number_is_the_one_that_the_model_is_judged_on(options, number):
+    assert (
+        number in lines(index_page([entry("a", evaluate(scored(), threshold=0.5, **options))], DATE, "en"))[0]
     )
-    assert "Trend over" not in plain
-    assert 'aria-label="Trend over 11 runs' in remembered
-
-
-def statuses(entries, days_later=0):
-    return re.findall(r'class="entry (\w+)', index_page(entries, DATE + datetime.timedelta(days_later), "en"))
-
-
-def marks(*ages):
-    return [RunMark(date=DATE - datetime.timedelta(age), status="fine") for age in ages]
 
 
 def test_imbalance_and_standing_warnings_do_not_colour_the_badge_but_new_ones_do():
@@ -63,13 +85,23 @@ def test_imbalance_and_standing_warnings_do_not_colour_the_badge_but_new_ones_do
     assert "Imbalanced classes" in index_page([entry("a", rare_event())], DATE, "en")
 
 
-def test_a_run_is_overdue_by_its_own_pace():
-    daily, weekly = (entry("a", rare_event(), runs=runs) for runs in (marks(2, 1, 0), marks(14, 7, 0)))
-    assert [statuses([daily, weekly], days) for days in (1, 6, 10)] == [
-        ["fine", "fine"],
-        ["overdue", "fine"],
-        ["overdue", "overdue"],
-    ]
+def test_a_run_is_overdue_by_its_own_pace_and_one_made_by_hand_never_is():
+    days = {"daily": (12, 13, 14), "weekly": (0, 7, 14), "by hand": (2, 3, 14), "once": (14,)}
+
+    def overdue(later):
+        stories = {
+            name: chronicle([GOOD if n in own else None for n in range(15 + later)])
+            for name, own in days.items()
+        }
+        return [name for name, story in stories.items() if story.status == "overdue"]
+
+    assert [overdue(later) for later in (1, 6, 10)] == [[], ["daily"], ["daily", "weekly"]]
+
+
+def test_the_readers_clock_watches_only_runs_that_were_made_on_their_dates():
+    live, replayed = (chronicle([GOOD] * 3, recorded=DATE + datetime.timedelta(days)) for days in (2, 90))
+    assert 'data-fresh-until="2026-01-05"' in page_of(live)
+    assert "Overdue" not in page_of(replayed) + page_of(chronicle([GOOD]))
 
 
 def test_in_japanese_a_failure_leads_with_japanese():

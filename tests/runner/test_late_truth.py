@@ -29,7 +29,7 @@ def rows(number):
 @pytest.fixture
 def project(tmp_path, monkeypatch):
     monkeypatch.setattr(
-        "reportgen.nightly.show.index.index_page", lambda *_: '<meta name="generator" content="reportgen">'
+        "reportgen.runner.index.index_page", lambda *_: '<meta name="generator" content="reportgen">'
     )
 
     class Project:

@@ -1,4 +1,4 @@
-"""Replay a simulated month of nightly runs, with a release, late truth and an input that breaks.
+"""Replay a simulated month of nightly runs, with a release, late truth, an input that breaks and digests.
 
 python -m tests.simulations.month [FOLDER] [LANGUAGE]
 """
@@ -13,11 +13,11 @@ import polars as pl
 
 import reportgen
 from reportgen import document
-from reportgen.nightly.status import CHANGES
+from reportgen.nightly.run import CHANGES
 from tests.simulations.nightly import ROWS, binary_scores
 
 NIGHTS, TRUTH_AFTER = 30, 3
-STALE_NIGHT, RELEASE_NIGHT, LOST_NIGHT, BAD_NIGHT, BUSY_NIGHT, BREAK_NIGHT = 9, 14, 17, 21, 22, 24
+STALE_NIGHT, RELEASE_NIGHT, LOST_NIGHT, BAD_NIGHT, BUSY_NIGHT, BREAK_NIGHT = 9, 14, 17, 26, 22, 24
 FIRST = datetime.date(2026, 6, 1)
 CONFIG = """\
 # Simulated. Fraud's labels come three days late, and v2 replaces v1 with the rows of 14 June. From 24 June
@@ -54,6 +54,7 @@ title = "Simulated: demand forecast"
 data = "predictions/demand-{{date}}.parquet"
 unit = "orders"
 """
+DIGEST = '\n[digest]\nweekday = "tuesday"\n'
 
 
 def fraud(night):
@@ -92,7 +93,7 @@ def date_of(night):
     return FIRST + datetime.timedelta(night - 1)
 
 
-def write_night(folder, night):
+def write_night(folder, night, digest):
     """A night's labels are those of three nights before. The last night also brings five corrections."""
     tables = {"fraud": fraud(night)[0], "churn": churn(night), "demand": demand(night)}
     for name, table in tables.items():
@@ -106,18 +107,17 @@ def write_night(folder, night):
             disputed.write_parquet(folder / f"labels/{date_of(night)}_corrections.parquet")
     released = night - TRUTH_AFTER >= RELEASE_NIGHT
     config = CONFIG.format(model="v2" if released else "v1", threshold=0.25 if released else 0.2)
-    (folder / "reportgen.toml").write_text(config)
+    (folder / "reportgen.toml").write_text(config + DIGEST if digest else config)
 
 
-def replay(folder, earlier="json", **options):
-    """Each night's batch. `earlier` are the formats of all nights but the last."""
+def replay(folder, formats=lambda night: "html,pdf,json", digests_from=1, **options):
+    """Each night's batch. Nights without pages, and weeks without a digest, are quicker."""
     for name in ("predictions", "labels"):
         (folder / name).mkdir(parents=True, exist_ok=True)
     for night in range(1, NIGHTS + 1):
-        write_night(folder, night)
-        formats = "html,pdf,json" if night == NIGHTS else earlier
+        write_night(folder, night, night >= digests_from)
         yield reportgen.run(
-            folder / "reportgen.toml", as_of=date_of(night), format=formats, jobs=1, **options
+            folder / "reportgen.toml", as_of=date_of(night), format=formats(night), jobs=1, **options
         )
 
 
@@ -142,10 +142,19 @@ def changes(batch):
 
 
 def main(folder="reports/month", language="en"):
-    for batch in replay(Path(folder), "html,json", language=language):
+    for batch in replay(Path(folder), language=language):
         print(batch.date, f"exit {batch.status:d} ", ", ".join(map(": ".join, changes(batch))), flush=True)
     summary = document.summary(batch.results["fraud"])
-    print("", summary.verdict, *summary.findings[:3], "", batch.outcomes[0].paths[0], batch.index, sep="\n")
+    print(
+        "",
+        summary.verdict,
+        *summary.findings[:3],
+        "",
+        batch.outcomes[0].paths[0],
+        batch.index,
+        *batch.digest.paths,
+        sep="\n",
+    )
 
 
 if __name__ == "__main__":

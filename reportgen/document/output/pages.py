@@ -90,7 +90,9 @@ def warm_up() -> None:
 def first_page_alone(subject: Subject) -> str:
     with own_settings():
         first, inline = first_page(subject), Inline()
-    html = _page_maker(subject, None, {})(first, None, assets=inline, medium="screen")
+    html = _page_maker(subject, None, {"pdf": False, "index": False})(
+        first, None, assets=inline, medium="screen"
+    )
     return fonts_for(html).added_to(html, inline)
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from reportgen.document.blocks import Cell
 from reportgen.document.text.subject import Subject
 from reportgen.plots import strips
-from reportgen.plots.axis import Axis, linear
+from reportgen.plots.axis import Axis, linear, unbroken
 from reportgen.plots.lines import Line, Mark, line_chart
 from reportgen.plots.style import ALARM, BASELINE, INK, Pen, series
 from reportgen.records.measures import Metric
@@ -83,14 +83,21 @@ def timeline(
     usual: float | None = None,
     events: Sequence[tuple[datetime.date, str]] = (),
     alarms: Sequence[tuple[datetime.date, float]] = (),
+    gaps: Sequence[datetime.date] = (),
 ) -> str:
-    """One metric of each model by date, with its ranges. Events are upright lines, and alarms red dots."""
+    """One metric of each model by date, with its ranges. Events are upright lines, and alarms red dots.
+
+    No line crosses a date among the `gaps`.
+    """
     lines = []
     for model, dated in runs:
         known = [(day.toordinal(), metric) for day, metric in dated if metric.value is not None]
-        values, ranges = [m.defined for _, m in known], [range_or_point(m) for _, m in known]
-        line = model_line(subject, model, [day for day, _ in known], values, ranges)
-        lines.append(replace(line, band=len(known) > _MOST_WHISKERS))
+        stretches = unbroken(known, [day for day, _ in known], [day.toordinal() for day in gaps])
+        for own in stretches:
+            values, ranges = [m.defined for _, m in own], [range_or_point(m) for _, m in own]
+            line = model_line(subject, model, [day for day, _ in own], values, ranges)
+            label = line.label if own is max(stretches, key=len) else ""
+            lines.append(replace(line, label=label, band=len(known) > _MOST_WHISKERS and len(own) > 1))
     days = sorted({day for _, dated in runs for day, _ in dated})
     first, last = days[0].toordinal(), days[-1].toordinal()
     form = "month" if last - first > 300 else "day_of_year"

@@ -19,19 +19,16 @@ from reportgen.nightly.measure.comparable import (
 )
 from reportgen.nightly.measure.decline import worst_decline
 from reportgen.nightly.measure.shifts import Profiled, Shifts
-from reportgen.nightly.measure.target import clearest_shift
+from reportgen.nightly.measure.target import clearest_shift, growth_of
 from reportgen.nightly.measure.volume import FEWEST_RUNS, shortfall, volume_of
 from reportgen.nightly.measure.watched import unscored_share, watched_metrics
-from reportgen.nightly.record import RUNS_TO_TELL, UNSCORED, Trend, TrendPoint
+from reportgen.nightly.record import RUNS_TO_TELL, TREND_RUNS, UNSCORED, Trend, TrendPoint
 from reportgen.nightly.record.evidence import Change, Degraded, MissingData, NotComparable, StaleData
 from reportgen.nightly.record.profile import Profiles
-from reportgen.nightly.run import Past, Run
-from reportgen.nightly.status import CHANGES
+from reportgen.nightly.run import CHANGES, Past, Run
 from reportgen.records.measures import Severity
 from reportgen.records.source import Period
 from reportgen.result import ModelResult, Result
-
-_TREND_RUNS = 60
 
 _SHIFT_RUNS = 28
 
@@ -206,7 +203,13 @@ def target_shift(result: Result, tonight: Tonight) -> Judgement:
     if not (runs and (result.truth.classes or result.truth.mean is not None)):
         return None
     apart = without_overlap(runs[-_SHIFT_RUNS:], result.period, lambda run: run.period) or runs[:1]
-    return clearest_shift(result, [run.truth for run in apart]) or Passed()
+    if (shift := clearest_shift(result, [run.truth for run in apart])) is None:
+        return Passed()
+    running = result.models[0]
+    if isinstance(tonight.declines[running.name], Degraded):
+        return shift
+    usual = [own for run in apart if (own := counterpart(running, result, run))]
+    return shift.model_copy(update={"growth": growth_of(running, usual)})
 
 
 @data_rule
@@ -245,7 +248,7 @@ def apply_history(tonight: Tonight) -> Result:
     """The result with the history's findings and its trend."""
     result = apply_rules(RULES, tonight.result, tonight)
     result = advise(result) if result.advice else result
-    recent = [run for run in tonight.past.runs if run.rows][-_TREND_RUNS:] if result.rows else []
+    recent = [run for run in tonight.past.runs if run.rows][-TREND_RUNS:] if result.rows else []
     points = [point for run in recent if (point := _trend_point(run, result, tonight)).metrics]
     trend = Trend(
         points=points,
@@ -254,6 +257,7 @@ def apply_history(tonight: Tonight) -> Result:
         watch=tonight.judged_shifts.watch() if tonight.judged_shifts else None,
         early=tonight.early_shifts.watch() if tonight.early_shifts else None,
         truth_due=tonight.truth_due,
+        baseline_since=tonight.past.baseline_since,
     )
     units = (
         {UNSCORED: "percent"} if any(f.evidence.get("metric") == UNSCORED for f in result.findings) else {}
@@ -265,13 +269,14 @@ def apply_history(tonight: Tonight) -> Result:
     return result.model_copy(update={"trend": trend, "units": result.units | units, "findings": findings})
 
 
-def run_of(result: Result, tonight: Tonight) -> Run:
+def run_of(result: Result, tonight: Tonight, criterion: str | None = None) -> Run:
     """What to remember of the judged result."""
     judged, early = (
         each.marked() if each else None for each in (tonight.judged_shifts, tonight.early_shifts)
     )
     watched = {name for model in result.models for name in watched_metrics(model, result)}
-    return Run.of(result, watched, Profiles(judged=judged, early=early, pairing=tonight.profiles.pairing))
+    profiles = Profiles(judged=judged, early=early, pairing=tonight.profiles.pairing)
+    return Run.of(result, watched, profiles, criterion)
 
 
 def _trend_point(run: Run, result: Result, tonight: Tonight) -> TrendPoint:

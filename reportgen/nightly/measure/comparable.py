@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeVar
 
+from reportgen.nightly.nights import predecessor
 from reportgen.nightly.record import Release
 from reportgen.nightly.record.evidence import Change
 from reportgen.nightly.run import Past, Run, RunModel
@@ -54,16 +55,6 @@ def _repeats(run: Run, before: Run | None) -> bool:
     return [model.metrics for model in run.models] == [model.metrics for model in before.models]
 
 
-def predecessor(name: str, tonight: Sequence[str], earlier: Sequence[str]) -> str | None:
-    """Among the earlier models: its namesake or, after a release, the one whose place it has taken."""
-    if name in earlier:
-        return name
-    place = tonight.index(name)
-    if place < len(earlier) and (place == 0 or earlier[place] not in tonight):
-        return earlier[place]
-    return None
-
-
 def counterpart(model: ModelResult, result: Result, run: Run) -> RunModel | None:
     if not (run.rows and run.asks_the_same(result)):
         return None
@@ -106,11 +97,13 @@ def releases(model: ModelResult, result: Result, runs: Sequence[Run]) -> list[Re
     return [
         Release(date=date, model=model.name, change=change, before=before, after=after)
         for (_, old), (date, new) in pairwise(states)
-        for change, before, after in _changes(old, new)
+        for change, before, after in changes_between(old, new)
     ]
 
 
-def _changes(old: RunModel | ModelResult, new: RunModel | ModelResult) -> Iterator[tuple[Change, str, str]]:
+def changes_between(
+    old: RunModel | ModelResult, new: RunModel | ModelResult
+) -> Iterator[tuple[Change, str, str]]:
     if old.name != new.name:
         yield "name", old.name, new.name
     if old.score_kind and new.score_kind and old.score_kind != new.score_kind:

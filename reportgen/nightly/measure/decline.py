@@ -188,7 +188,7 @@ class _Judge:
             if any_threshold
             or night.model.threshold == (self.model if night.bad else self.usual_model).threshold
         ]
-        series = series_of(metric, self.tonight, earlier, perfect_value(name, metric, self.result))
+        series = series_of(metric, self.tonight, earlier, perfect_value(name, metric, self.result.task))
         if not (series and self.signed_means):
             return series
         means = {n.run.date: n.run.profiles.pairing.get(n.model.name, {}) for n in self.nights}

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
-from reportgen.nightly.measure.comparable import predecessor, without_overlap
+from reportgen.nightly.measure.comparable import without_overlap
 from reportgen.nightly.measure.moves import ColumnNight, Moved, Strictness, largest_move
+from reportgen.nightly.measure.pictures import picture_of
+from reportgen.nightly.nights import predecessor
 from reportgen.nightly.record import Watch
 from reportgen.nightly.record.evidence import InputShift, ScoreShift
 from reportgen.nightly.record.profile import ColumnSummary, Profile, ScorePart
@@ -20,7 +22,7 @@ _CHANCE_OF_SCORES, _CHANCE_OF_INPUTS = 0.01, 0.02
 
 _USUAL_RUNS = 56
 
-_FEWEST_RUNS = 2
+_FEWEST_RUNS, _MOST_PICTURES = 2, 2
 
 _RUNS_TO_BECOME_USUAL = 7
 
@@ -43,6 +45,7 @@ class Judged:
     move: Moved | None = None
     returned: bool = False
     """It has left what had become usual for what was usual before, which is no news."""
+    usual: Sequence[ColumnSummary] = ()
 
 
 @dataclass(frozen=True)
@@ -100,6 +103,11 @@ class Shifts:
 
     def watch(self) -> Watch:
         judged = [*self.inputs.values(), *(each for parts in self.scores.values() for each in parts.values())]
+        pictures = [
+            picture_of(shift, self.profile.features[shift.column], self.inputs[shift.column].usual)
+            for shift in self.input_shifts()[:_MOST_PICTURES]
+            if shift.column in self.profile.features
+        ]
         return Watch(
             date=self.profile.date,
             rows=self.profile.rows,
@@ -107,6 +115,7 @@ class Shifts:
             features=list(self.profile.features),
             skipped=self.profile.skipped,
             moved=any(each.move for each in judged),
+            pictures=list(filter(None, pictures)),
         )
 
     def marked(self) -> Profile:
@@ -151,7 +160,7 @@ class Shifts:
         move = largest_move([*usual, tonight], strictness)
         if move and len(former) >= _RUNS_TO_BECOME_USUAL and not largest_move([*former, tonight], strictness):
             return Judged(len(usual), returned=True)
-        return Judged(len(usual), move)
+        return Judged(len(usual), move, usual=[night.summary for night in usual])
 
     def _lost(self, name: str) -> Judged | None:
         """A feature that can no longer be read is told of for as long as any other change would be."""

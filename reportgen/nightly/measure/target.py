@@ -1,16 +1,20 @@
 """Whether the truth itself has moved from recent runs."""
 
+import math
 from collections.abc import Sequence
 from statistics import median
 
-from reportgen.nightly.record.evidence import TargetShift
+from reportgen.nightly.record.evidence import Growth, TargetShift
+from reportgen.nightly.run import RunModel
 from reportgen.records.truth import Truth
-from reportgen.result import Result
+from reportgen.result import ModelResult, Result
 from reportgen.statistics.control_chart import Night, level_of, margin, spread_of
 
 _SHIFT_CHANCE = 0.004
 
 _SHIFT_SPREAD = 0.05
+_LEAST_GROWTH, _MOST_OF_ITS_OWN = 1.05, 0.25
+"""Of the errors; and the part of that which may remain once they are taken against the truth's size."""
 
 
 def clearest_shift(result: Result, truths: Sequence[Truth]) -> TargetShift | None:
@@ -21,6 +25,23 @@ def clearest_shift(result: Result, truths: Sequence[Truth]) -> TargetShift | Non
         shifts = _share_shifts(result, truths)
     excess, flagged = max(shifts, key=lambda shift: shift[0], default=(0, None))
     return flagged if excess > 1 else None
+
+
+def growth_of(model: ModelResult, usual: Sequence[RunModel]) -> Growth | None:
+    """If the model's errors have grown, and only because the true values have."""
+    nights = [
+        (mae.value, wape.value)
+        for metrics in (*(night.metrics for night in usual), model.metrics)
+        if (mae := metrics.get("mae")) and (wape := metrics.get("wape")) and mae.value and wape.value
+    ]
+    if not usual or len(nights) <= len(usual):
+        return None
+    error, share = nights.pop()
+    usual_error, usual_share = (median(values) for values in zip(*nights, strict=True))
+    grown = math.log(error / usual_error)
+    if grown < math.log(_LEAST_GROWTH) or math.log(share / usual_share) > _MOST_OF_ITS_OWN * grown:
+        return None
+    return Growth(error=error, usual_error=usual_error, share=share, usual_share=usual_share)
 
 
 def _mean_shift(tonight: Truth, truths: Sequence[Truth]) -> tuple[float, TargetShift]:

@@ -15,6 +15,7 @@ from reportgen.nightly.record import UNSCORED
 from reportgen.nightly.record.profile import SignedMeans
 from reportgen.nightly.run import Run
 from reportgen.records.measures import Metric
+from reportgen.registry import TaskName
 from reportgen.result import ModelResult, Result
 from reportgen.statistics.control_chart import Night, Spread, spread_of
 from reportgen.statistics.distributions import Z95
@@ -48,10 +49,14 @@ def has_range(metric: Metric | None) -> bool:
     return metric is not None and None not in (metric.value, metric.low, metric.high)
 
 
-def perfect_value(name: str, metric: Metric, result: Result) -> float | None:
-    declared = tasks()[result.task].declared.get(name)
+def perfect_value(name: str, metric: Metric, task: TaskName) -> float | None:
+    declared = tasks()[task].declared.get(name)
     bound = (declared.bounds if declared else (0, 1))[metric.better == "higher"]
     return bound if math.isfinite(bound) else None
+
+
+def least_change(level: float, perfect: float | None) -> float:
+    return _LEAST_OF_LEVEL * abs(level) if perfect is None else _LEAST_OF_LOSS * abs(level - perfect)
 
 
 def relative(name: str) -> Measure:
@@ -125,7 +130,7 @@ def series_of(
     sign = -1 if metric.better == "higher" else 1
     nights = _nights([*((night.run, own) for night, own in earlier), (tonight, metric)], set(good), sign)
     level = sign * median(nights[date].value for date in good[-_SPREAD_RUNS:])
-    least = _LEAST_OF_LEVEL * abs(level) if perfect is None else _LEAST_OF_LOSS * abs(level - perfect)
+    least = least_change(level, perfect)
     # Dips that recovered count as spread once there are enough runs for the capping to tell a weekly
     # rhythm from an outage.
     settled = [date for date in nights if date <= good[-1]]

@@ -1,7 +1,7 @@
 """Rows whose truth has not come. Without it there is no plan, so the model's outputs are taken as written."""
 
 import datetime
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,19 +18,22 @@ from reportgen.loading.columns.inference import preview
 from reportgen.loading.columns.layouts import TRUTHS
 from reportgen.loading.columns.roles import Model
 from reportgen.loading.features import FeatureColumns, feature_columns, rows_per_chunk
-from reportgen.loading.names import loose, matches
+from reportgen.loading.names import folded, loose, matches
 from reportgen.loading.opening import Input, open_input
 from reportgen.loading.sources.files import find_files, open_table
 from reportgen.loading.sources.table import Chunk
 from reportgen.loading.survey.parsing import Parsed, Reading, parse
 from reportgen.loading.survey.revision import first_reading
+from reportgen.nightly.measure.moved_groups import GroupSums, moved_group, tally_groups
 from reportgen.nightly.measure.profile import ProfileSums, parts_of_probabilities
 from reportgen.nightly.measure.summaries import ColumnSums
+from reportgen.nightly.record.evidence import InputShift, MovedGroup
 from reportgen.nightly.record.profile import Profile, ScorePart
 from reportgen.options import Options
 from reportgen.options.names import paths_in
+from reportgen.records.source import FeatureKind
 from reportgen.registry import TaskName
-from reportgen.tallies.rows import Categories, Feature
+from reportgen.tallies.rows import Categories, Feature, T
 from reportgen.tallies.sums import add
 
 _STAND_IN = "stand-in for the truth"
@@ -50,6 +53,43 @@ def profile_unlabelled(
     data: object, options: Options, date: datetime.date, classes: Sequence[str], expected: Collection[str]
 ) -> Unlabelled:
     """`classes` are those known from other nights, and `expected` the features."""
+    with ExitStack() as cleanup:
+        given, reading = _opened(data, options, classes, cleanup)
+        columns = feature_columns(_with_other_parts(given, reading, options), options, expected)
+        sums = _folded(given, reading, columns, partial(_tally_chunk, reading, columns))
+    if sums is None:
+        raise InputError(f"{given.name} has no usable rows.")
+    profile = sums.profile(date, columns.skipped)
+    files = [PurePath(file.name.partition("?")[0]).name for file in given.files]  # a query may hold a secret
+    return Unlabelled(profile, (asked_task(options) or usual_task(_likely_truth(profile))).name, files)
+
+
+def group_of(
+    shift: InputShift, data: object, options: Options, classes: Sequence[str], expected: Collection[str]
+) -> MovedGroup | None:
+    """Read the rows again, to look for the move among the slices and the inputs that are categories."""
+    with ExitStack() as cleanup:
+        given, reading = _opened(data, options, classes, cleanup)
+        named = replace(options, features=(*options.features, *options.slice))
+        found = feature_columns(
+            _with_other_parts(given, reading, options), named, [*expected, *options.slice]
+        )
+        sliced = set(map(folded, options.slice))
+        kinds: dict[str, FeatureKind] = {
+            name: kind if name == shift.column else "categories"
+            for name, kind in found.kinds.items()
+            if name == shift.column or kind == "categories" or folded(name) in sliced
+        }
+        if shift.column not in kinds or len(kinds) == 1:
+            return None
+        columns = replace(found, kinds=kinds, plain=())
+        sums = _folded(given, reading, columns, partial(_tally_groups, shift, reading, columns))
+    return moved_group(shift, sums) if sums else None
+
+
+def _opened(
+    data: object, options: Options, classes: Sequence[str], cleanup: ExitStack
+) -> tuple[Input, Reading]:
     # These columns may be kept beside the truth.
     bare = replace(
         options,
@@ -61,20 +101,29 @@ def profile_unlabelled(
         cost_fn=None,
         class_names={label: label for label in classes} | options.class_names,
     )
-    with ExitStack() as cleanup:
-        if options.where and options.truth_file:
-            bare = replace(bare, where=_applicable(options.where, data, bare, cleanup))
-        given = open_input(data, bare, cleanup, stand_in=_STAND_IN)
-        reading = _reading(given, bare)
-        columns = feature_columns(_with_other_parts(given, reading, options), options, expected)
-        names = [*reading.roles.names, *columns.kinds]
-        given = replace(given, engine=columns.engine_for(given.engine))
-        sums = given.fold(partial(_tally_chunk, reading, columns), names, rows_per_chunk(len(names)))
-    if sums is None:
-        raise InputError(f"{given.name} has no usable rows.")
-    profile = sums.profile(date, columns.skipped)
-    files = [PurePath(file.name.partition("?")[0]).name for file in given.files]  # a query may hold a secret
-    return Unlabelled(profile, (asked_task(options) or usual_task(_likely_truth(profile))).name, files)
+    if options.where and options.truth_file:
+        bare = replace(bare, where=_applicable(options.where, data, bare, cleanup))
+    given = open_input(data, bare, cleanup, stand_in=_STAND_IN)
+    return given, _reading(given, bare)
+
+
+def _folded(
+    given: Input, reading: Reading, columns: FeatureColumns, tally: Callable[[Chunk], T | None]
+) -> T | None:
+    names = [*reading.roles.names, *columns.kinds]
+    return replace(given, engine=columns.engine_for(given.engine)).fold(
+        tally, names, rows_per_chunk(len(names))
+    )
+
+
+def _tally_groups(
+    shift: InputShift, reading: Reading, columns: FeatureColumns, chunk: Chunk
+) -> GroupSums | None:
+    rows = parse(chunk, reading)[0].carrying(columns.read(chunk), {})
+    if (held_out := rows.held_out(reading)) is not None:
+        rows = rows.take(held_out)
+    count = rows.numbers[reading.roles.count] if reading.roles.count else None
+    return tally_groups(shift, rows.features, count) if rows.rows else None
 
 
 def _applicable(where: Sequence[str], data: object, options: Options, cleanup: ExitStack) -> tuple[str, ...]:

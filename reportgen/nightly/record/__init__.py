@@ -1,8 +1,12 @@
 """What a Result holds about earlier runs."""
 
 import datetime
+from typing import Literal
+
+from pydantic import Field
 
 from reportgen.nightly.record.evidence import Change
+from reportgen.records.findings import Finding
 from reportgen.records.measures import Metric, Record
 from reportgen.records.source import Period, SkipReason
 
@@ -11,6 +15,11 @@ UNSCORED = "unscored_share"
 
 RUNS_TO_TELL = 7
 """With fewer usual nights only a gross move shows, so finding none is no pass."""
+
+TREND_RUNS = 60
+"""How far a trend and its events reach back."""
+
+Failure = Literal["no_input", "bad_input", "crash", "bug", "lost"]
 
 
 class TrendPoint(Record):
@@ -37,6 +46,61 @@ class Release(Record):
     after: str
 
 
+class Effect(Record):
+    """A metric's level on the nights before a release, and on those after it."""
+
+    metric: str
+    before: float
+    after: float
+
+
+class ReleaseOutcome(Record):
+    verdict: Literal["better", "worse", "no_clear_difference"]
+    effects: list[Effect]
+    """On the skill metric, and then on each other that clearly moved."""
+    nights: int
+    """How many after the release it rests on."""
+
+
+class Event(Record):
+    """Something that happened on one date of the data, or on several in a row."""
+
+    kind: Literal["release", "fall", "recovery", "accepted", "finding", "gate", "lost", "no_run"]
+    """`accepted` ends a fall by `baseline_since`. `lost` is a run that made no report."""
+    first: datetime.date
+    last: datetime.date
+    ongoing: bool = False
+    model: str | None = None
+    finding: Finding | None = None
+    """Of the latest night or, for a fall that has ended, the worst. Older runs kept no evidence."""
+    gate: str | None = None
+    failure: Failure | None = None
+    changes: list[Release] = []
+    outcome: ReleaseOutcome | None = None
+    recovered: Effect | None = None
+    """The usual level, and the value on the night of a recovery."""
+
+
+class Outdated(Record):
+    """A later run made no report."""
+
+    date: datetime.date
+    failure: Failure | None
+
+
+class InputPicture(Record):
+    """An input that moved: the share of the rows in each bin, now and on the usual nights."""
+
+    column: str
+    edges: list[float] = []
+    """Between the bins of numbers."""
+    categories: list[str] = []
+    """The bin after these holds all others."""
+    shares: list[float]
+    usual_shares: list[float]
+    """The last bin holds the missing values."""
+
+
 class Watch(Record):
     """Which scores and features of some rows were set against the usual nights."""
 
@@ -49,6 +113,8 @@ class Watch(Record):
     skipped: dict[str, SkipReason] = {}
     moved: bool = False
     """Whether a score or a feature did."""
+    pictures: list[InputPicture] = []
+    """Of the inputs that moved most."""
 
 
 class Trend(Record):
@@ -64,3 +130,8 @@ class Trend(Record):
     """With `truth_after`: of tonight's rows, whose truth has not come."""
     truth_due: datetime.date | None = None
     """The date of the run that will judge tonight's rows."""
+    baseline_since: datetime.date | None = None
+    events: list[Event] = []
+    """Among those runs and this one, oldest first."""
+    outdated: Outdated | None = Field(default=None, exclude=True)
+    """Never stored: it is set only to draw the standing documents again."""

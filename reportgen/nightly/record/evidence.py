@@ -97,14 +97,36 @@ class ScoreShift(ShiftEvidence):
     part: ScorePart
 
 
+class MovedGroup(Record):
+    """The group that holds an input's move, while the other rows look as usual."""
+
+    column: str
+    slice: str
+    value: float
+    elsewhere: float
+    """The share that moved, in the group and in the other rows."""
+
+
 class InputShift(ShiftEvidence):
     column: str
     place: int = 0
     """Among the inputs of these rows that moved, by the size of the move."""
+    group: MovedGroup | None = None
 
     def explains(self, other: Evidence, model: "ModelResult") -> bool:
         """The first names the others."""
         return isinstance(other, InputShift) and other.early == self.early and other.place > self.place
+
+
+class Growth(Record):
+    """Errors that grew only because the true values did."""
+
+    error: float
+    usual_error: float
+    """Both are the MAE."""
+    share: float
+    usual_share: float
+    """Both are the WAPE."""
 
 
 class TargetShift(Evidence):
@@ -113,6 +135,11 @@ class TargetShift(Evidence):
     value: float
     usual: float
     runs: int
+    growth: Growth | None = None
+
+    def explains(self, other: Evidence, model: "ModelResult") -> bool:
+        """Predictions that follow larger values are no news of their own."""
+        return self.growth is not None and isinstance(other, ScoreShift) and not other.early
 
 
 class StaleData(Evidence):

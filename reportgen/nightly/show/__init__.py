@@ -1,13 +1,13 @@
-"""The headline metrics over earlier runs, with the releases, and what changed on a bad night."""
+"""The headline metrics over earlier runs, their events, and what changed on a bad night."""
 
 from collections.abc import Sequence
 from itertools import groupby
 
-from reportgen.document.blocks import Block, Cell, Figure, Prose, Table, cells, paired
+from reportgen.document.blocks import Block, Cell, Figure, Note, Prose, Table, cells, paired
 from reportgen.document.sections.charts import timeline
 from reportgen.document.text.subject import Subject
 from reportgen.document.view import Contribution, Verdict
-from reportgen.nightly.record import Trend
+from reportgen.nightly.record import Event, Trend
 from reportgen.nightly.record.evidence import Degraded, InputShift, MissingData, NotComparable, ShiftEvidence
 from reportgen.nightly.show import findings  # noqa: F401 - it registers their words
 from reportgen.nightly.show.causes import how_it_moved, slice_named
@@ -17,26 +17,47 @@ from reportgen.nightly.show.change import (
     fallen_name,
     fallen_values,
     history_of,
-    release_changes,
     since_last_run,
     verdict_without_truth,
 )
+from reportgen.nightly.show.events import events_table, gaps_in
+from reportgen.nightly.show.inputs import drawn_inputs
 from reportgen.plots.panel import HEIGHT
 from reportgen.records.source import Period
 from reportgen.result import ModelResult
 
-_MOST_MOVES, _MOST_RELEASES, _MOST_NAMES = 12, 5, 8
+_MOST_MOVES, _MOST_NAMES = 12, 8
 
 
 def trend(subject: Subject) -> list[Block]:
     found, focus = subject.result.trend, subject.focus
     if found is None or not (found.points or found.not_comparable or found.early):
         return []
-    names = dict.fromkeys([*focus.headline, focus.skill_metric])
-    figures = [_figure(subject, name) for name in names if len(history_of(subject, focus, name)) > 1][:4]
-    tables = [*(_account(subject, model) for model in subject.result.models), _moves(subject)]
-    remarks = [*_releases(subject, found), *_watched(subject, found), *_remedies(subject, found)]
-    return [*paired(figures), *filter(None, tables), *([Prose(remarks)] if remarks else [])]
+    shown = dict.fromkeys([*focus.headline, focus.skill_metric])
+    names = [name for name in shown if len(history_of(subject, focus, name)) > 1][:4]
+    figures = [_figure(subject, name, explained=name == names[0]) for name in names]
+    drawn = drawn_inputs(subject, found)
+    tables = [
+        *(_account(subject, model) for model in subject.result.models),
+        _moves(subject, [shift for shift, _ in drawn]),
+    ]
+    remarks = [*_watched(subject, found), *_remedies(subject, found)]
+    return [
+        *filter(None, [events_table(subject, _events(found))]),
+        *paired(figures),
+        *filter(None, tables),
+        *paired([figure for _, figure in drawn]),
+        *([Prose(remarks)] if remarks else []),
+    ]
+
+
+def _events(found: Trend) -> list[Event]:
+    """A result of an earlier version has only its releases."""
+    releases = sorted(found.releases, key=lambda each: (each.date, each.model))
+    return found.events or [
+        Event(kind="release", first=date, last=date, model=model, changes=list(own))
+        for (date, model), own in groupby(releases, lambda each: (each.date, each.model))
+    ]
 
 
 def decline(subject: Subject) -> Figure | None:
@@ -53,7 +74,8 @@ def decline(subject: Subject) -> Figure | None:
     return None
 
 
-def _figure(subject: Subject, name: str) -> Figure:
+def _figure(subject: Subject, name: str, *, explained: bool) -> Figure:
+    """The charts are alike, so only one needs to be `explained`."""
     say, own = subject.say, history_of(subject, subject.focus, name)
     first, last = say.show_all(name, [own[0].metric, own[-1].metric], rivals=False)
     title = say(
@@ -63,7 +85,10 @@ def _figure(subject: Subject, name: str) -> Figure:
         last=last.value,
         date=say.date(own[0].date, "day_of_year"),
     )
-    return Figure(subject.of_model(subject.focus, title), *_chart(subject, name, subject.result.models, 85))
+    note, svg = _chart(subject, name, subject.result.models, 85)
+    return Figure(
+        subject.of_model(subject.focus, title), note if explained else say("trend.note", n=len(own)), svg
+    )
 
 
 def _chart(
@@ -72,7 +97,7 @@ def _chart(
     """Its note, and its SVG."""
     say, result = subject.say, subject.result
     runs = [(model, history_of(subject, model, name)) for model in models]
-    bad = [(run.date, run.metric.value or 0) for _, own in runs for run in own if run.bad]
+    bad = [(run.date, run.metric.defined) for _, own in runs for run in own if run.bad]
     first = min(run.date for _, own in runs for run in own)
     names = [model.name for model in models]
     released = sorted(
@@ -84,12 +109,14 @@ def _chart(
     )
     events = [(date, say("release.line") if date == released[-1] else "") for date in released]
     dated = [(model, [(run.date, run.metric) for run in own]) for model, own in runs]
+    gaps = [day for day in gaps_in(result.trend.events if result.trend else []) if day > first]
     note = say.sentences(
         say("trend.note", n=max(len(own) for _, own in runs)),
         "" if result.period in (None, Period.of(result.date)) else say("trend.note_dates"),
         say("trend.note_bad") if bad else "",
+        say("trend.note_gap") if gaps else "",
     )
-    return note, timeline(subject, name, dated, height, usual, events=events, alarms=bad)
+    return note, timeline(subject, name, dated, height, usual, events=events, alarms=bad, gaps=gaps)
 
 
 def _account(subject: Subject, model: ModelResult) -> Table | None:
@@ -111,31 +138,23 @@ def _account(subject: Subject, model: ModelResult) -> Table | None:
     )
 
 
-def _moves(subject: Subject) -> Table | None:
+def _moves(subject: Subject, drawn: Sequence[InputShift]) -> Table | None:
     say, rows = subject.say, []
     for finding, found in subject.evidence:
+        if found in drawn:
+            continue
         if isinstance(found, InputShift):
             what = subject.name(found.column)
         elif isinstance(found, ShiftEvidence):
             what = subject.of_model(subject.model(finding.model), say("shift.output"))
         else:
             continue
-        rows.append(cells(what, say.date(found.date, "day"), how_it_moved(subject, found)))
+        rows.append(
+            [Cell(what), Cell(say.date(found.date, "day"), style="whole"), Cell(how_it_moved(subject, found))]
+        )
     more = say("format.more", n=len(rows) - _MOST_MOVES) if len(rows) > _MOST_MOVES else ""
     head = cells(say("shift.what"), say("shift.rows_of"), say("shift.how"))
     return Table(say("shift.table"), head, rows[:_MOST_MOVES], more) if rows else None
-
-
-def _releases(subject: Subject, found: Trend) -> list[str]:
-    say, releases = subject.say, sorted(found.releases, key=lambda each: (each.date, each.model))
-    told = [
-        subject.of_model(
-            subject.model(name),
-            say("release.on", date=say.date(date), changes=release_changes(subject, list(own))),
-        )
-        for (date, name), own in groupby(releases, lambda each: (each.date, each.model))
-    ]
-    return told[-_MOST_RELEASES:]
 
 
 def _watched(subject: Subject, found: Trend) -> list[str]:
@@ -176,7 +195,17 @@ def _pictures(subject: Subject, pictures: list[Block]) -> list[Block]:
     return [*pictures[:1], fall] if fall else pictures
 
 
+def _outdated(subject: Subject) -> list[Note]:
+    say, later = subject.say, subject.result.trend and subject.result.trend.outdated
+    if not later:
+        return []
+    why = say.sentences(say("old.why", date=say.date(later.date)), say(f"failure.{later.failure or 'other'}"))
+    day = (subject.result.period or Period.of(subject.result.date)).last
+    return [Note("critical", say("old.title"), say.sentences(why, say("old.what", date=say.date(day))))]
+
+
 SHOW = Contribution(
+    banners=_outdated,
     sections={"trend": lambda subject: trend(subject.as_measured)},
     facts=lambda subject: [] if subject.result.rows else description_without_truth(subject),
     verdict=lambda subject: None if subject.result.rows else Verdict(*verdict_without_truth(subject)),

@@ -1,11 +1,9 @@
 """Why a night was bad, as far as the Result knows, and what to do about it."""
 
 from reportgen.document.text.subject import Subject
-from reportgen.document.text.wording import shorten
 from reportgen.nightly.record import RUNS_TO_TELL, UNSCORED, Release
-from reportgen.nightly.record.evidence import Account, Degraded, InputShift, ScoreShift, ShiftEvidence
-from reportgen.nightly.show.change import release_changes
-from reportgen.records.source import Period
+from reportgen.nightly.record.evidence import Account, Degraded, Growth, InputShift, ScoreShift, ShiftEvidence
+from reportgen.nightly.show.change import first_bad_day, release_changes, side_by_side
 from reportgen.result import ModelResult
 
 
@@ -19,7 +17,7 @@ def what_moved(subject: Subject, found: ShiftEvidence) -> str:
 def how_it_moved(subject: Subject, found: ShiftEvidence) -> str:
     say, cut = subject.say, found.cut or 0.0
     names = map(subject.label, found.categories) if isinstance(found, ScoreShift) else found.categories
-    return say(
+    told = say(
         f"shift.{found.move}",
         what=what_moved(subject, found),
         value=say.numbers.share(round(found.value, 3)),
@@ -27,6 +25,18 @@ def how_it_moved(subject: Subject, found: ShiftEvidence) -> str:
         cut=say.numbers.count(cut) if cut.is_integer() and abs(cut) >= 10_000 else say.numbers.exact(cut),
         names=subject.quoted_list(names),
     )
+    if not (isinstance(found, InputShift) and (group := found.group)):
+        return told
+    value, elsewhere = (say.numbers.share(round(share, 3)) for share in (group.value, group.elsewhere))
+    name = slice_named(subject, group.column, group.slice)
+    return say.sentences(told, say("shift.group", slice=name, value=value, elsewhere=elsewhere))
+
+
+def how_errors_grew(subject: Subject, growth: Growth) -> str:
+    say = subject.say
+    usual_error, error = side_by_side(subject, "mae", growth.usual_error, growth.error)
+    usual_share, share = side_by_side(subject, "wape", growth.usual_share, growth.share)
+    return say("shift.growth", error=error, usual_error=usual_error, share=share, usual_share=usual_share)
 
 
 def moved_inputs(subject: Subject, *, early: bool) -> list[InputShift]:
@@ -77,19 +87,17 @@ def causes(subject: Subject, model: ModelResult, found: Degraded) -> list[str]:
 
 def _released_with(subject: Subject, model: ModelResult, found: Degraded) -> list[Release]:
     """The changes in the decline's first run."""
-    result = subject.result
-    if result.trend is None:
-        return []
-    periods = {point.date: point.period for point in result.trend.points} | {result.date: result.period}
-    began = (periods.get(found.since) or Period.of(found.since)).last
-    return [each for each in result.trend.releases if (each.model, each.date) == (model.name, began)]
+    trend, began = subject.result.trend, first_bad_day(subject, found)
+    return [
+        each for each in (trend.releases if trend else []) if (each.model, each.date) == (model.name, began)
+    ]
 
 
 def slice_named(subject: Subject, column: str, value: str) -> str:
     """A decline of several runs may lie in a slice that tonight's rows lack."""
     if any((part.column, part.value) == (column, value) for part in subject.result.models[0].slices):
         return subject.slice_name(column, value)
-    return subject.say("format.slice", column=shorten(column, 12), value=subject.quoted(value))
+    return subject.say("format.slice", column=subject.column(column), value=subject.quoted(value))
 
 
 def _where(subject: Subject, account: Account, metric: str) -> str:

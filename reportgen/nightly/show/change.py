@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reportgen.document.text.subject import Subject
 from reportgen.document.verdict import dates_covered, period_in_words
-from reportgen.nightly.record import RUNS_TO_TELL, UNSCORED, Release
+from reportgen.nightly.record import RUNS_TO_TELL, UNSCORED, Effect, Release, ReleaseOutcome
 from reportgen.nightly.record.evidence import Degraded, InputShift, MissingData, ShiftEvidence, StaleData
 from reportgen.records.measures import Metric
 from reportgen.records.source import Period
@@ -36,6 +36,16 @@ def history_of(subject: Subject, model: ModelResult, name: str) -> list[DatedMet
     return [
         DatedMetric(date, metric, bad) for date, metric, bad in runs if metric and metric.value is not None
     ]
+
+
+def first_bad_day(subject: Subject, found: Degraded) -> datetime.date:
+    """The date of the data with which a decline began."""
+    result = subject.result
+    periods = {point.date: point.period for point in (result.trend.points if result.trend else [])}
+    periods[result.date] = result.period
+    if found.since not in periods:
+        return found.rows_since or found.since
+    return (periods[found.since] or Period.of(found.since)).last
 
 
 def _fallen_metric(model: ModelResult, found: Degraded) -> Metric:
@@ -69,9 +79,8 @@ def decline_headline(subject: Subject, model: ModelResult, who: str) -> str:
     if (found := subject.finding(Degraded, model)) is None:
         return ""
     value, usual = fallen_values(subject, model, found)
-    variant = (
-        "_unscored" if found.metric == UNSCORED else "_dead" if found.dead else "_pooled" * (found.pooled > 1)
-    )
+    variants = {"_unscored": found.metric == UNSCORED, "_dead": found.dead, "_pooled": found.pooled > 1}
+    variant = next((name for name, applies in variants.items() if applies), "")
     metric = fallen_name(subject, found)
     return subject.say(
         f"verdict.degraded{variant}",
@@ -91,9 +100,11 @@ def since_last_run(subject: Subject) -> str:
     last = (subject.result.period or Period.of(subject.result.date)).last
     released = [each for each in trend.releases if (each.model, each.date) == (model.name, last)]
     steady = any(check.code == "degraded" and check.status == "passed" for check in subject.result.checks)
+    events = (e for e in trend.events if (e.kind, e.model, e.first) == ("release", model.name, last))
     return say.sentences(
         _changes_since_last(subject),
         say("release.tonight", changes=release_changes(subject, released)) if released else "",
+        *(release_outcome(subject, event.outcome) for event in events if event.outcome),
         say("trend.steady") if steady else "",
         early_signs(subject),
     )
@@ -132,6 +143,32 @@ def release_changes(subject: Subject, releases: Sequence[Release]) -> str:
         say(f"release.{each.change}", before=worded(each, each.before), after=worded(each, each.after))
         for each in releases
     )
+
+
+def release_outcome(subject: Subject, outcome: ReleaseOutcome) -> str:
+    say = subject.say
+
+    def worded(effect: Effect) -> str:
+        before, now = side_by_side(subject, effect.metric, effect.before, effect.after)
+        return say("trend.change", metric=say.metric_inline(effect.metric), before=before, now=now)
+
+    skill, *others = map(worded, outcome.effects)
+    early = outcome.verdict == "no_clear_difference" and outcome.nights < RUNS_TO_TELL
+    return say.sentences(
+        say("release.too_soon" if early else f"release.{outcome.verdict}", effect=skill),
+        say("release.also", effects=say("format.between_items").join(others)) if others else "",
+    )
+
+
+def side_by_side(subject: Subject, name: str, first: float, second: float) -> tuple[str, str]:
+    """Two values of a metric, with the digits that tonight's range supports."""
+    say, tonight = subject.say, subject.focus.metrics.get(name, Metric(value=None))
+    if name == UNSCORED:
+        return say.numbers.share(first), say.numbers.share(second)
+    shown = say.show_all(
+        name, [tonight.model_copy(update={"value": v}) for v in (first, second)], rivals=False
+    )
+    return shown[0].value, shown[1].value
 
 
 def early_signs(subject: Subject) -> str:

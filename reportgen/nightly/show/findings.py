@@ -11,8 +11,15 @@ from reportgen.nightly.record.evidence import (
     StaleData,
     TargetShift,
 )
-from reportgen.nightly.show.causes import causes, how_inputs_moved, how_it_moved, moved_inputs, what_moved
-from reportgen.nightly.show.change import fallen_name, fallen_values
+from reportgen.nightly.show.causes import (
+    causes,
+    how_errors_grew,
+    how_inputs_moved,
+    how_it_moved,
+    moved_inputs,
+    what_moved,
+)
+from reportgen.nightly.show.change import fallen_name, fallen_values, first_bad_day
 from reportgen.result import ModelResult
 
 
@@ -28,7 +35,7 @@ def _(found: Degraded, subject: Subject, model: ModelResult) -> Placeholders:
         pooled=found.pooled,
         n=found.runs,
     )
-    since = say.date(found.rows_since or found.since)
+    since = say.date(first_bad_day(subject, found))
     paired = say("finding.degraded.paired", unit=subject.unit) if found.paired else ""
     return {"since": since, "what": say.sentences(numbers, paired, *causes(subject, model, found))}
 
@@ -48,7 +55,7 @@ def _(found: NotComparable, subject: Subject, model: ModelResult) -> Placeholder
 @further_values.register
 def _(found: ScoreShift, subject: Subject, model: ModelResult) -> Placeholders:
     return {
-        "variant": "early_" * found.early,
+        "variant": "early_" if found.early else "",
         "what": what_moved(subject, found),
         "how": how_it_moved(subject, found),
     }
@@ -59,8 +66,11 @@ def _(found: InputShift, subject: Subject, model: ModelResult) -> Placeholders:
     is_the_cause = found.early and found.column in (
         each.column for each in moved_inputs(subject, early=False)
     )
-    variant = "still_" if is_the_cause else "early_" * found.early
-    return {"variant": variant, "how": how_inputs_moved(subject, early=found.early)}
+    variant = "early_" if found.early else ""
+    return {
+        "variant": "still_" if is_the_cause else variant,
+        "how": how_inputs_moved(subject, early=found.early),
+    }
 
 
 @further_values.register
@@ -72,7 +82,7 @@ def _(found: MissingData, subject: Subject, model: ModelResult) -> Placeholders:
 
 @further_values.register
 def _(found: StaleData, subject: Subject, model: ModelResult) -> Placeholders:
-    return {"variant": "early_" * found.early}
+    return {"variant": "early_" if found.early else ""}
 
 
 @further_values.register
@@ -80,4 +90,9 @@ def _(found: TargetShift, subject: Subject, model: ModelResult) -> Placeholders:
     is_mean = found.label is None
     value, usual = subject.say.numbers.apart("quantity" if is_mean else "percent", [found.value, found.usual])
     variant, kind = "mean_" if is_mean else "", subject.kind(found.label)
-    return {"variant": variant, "kind": kind, "value": value, "usual": usual}
+    values = {"variant": variant, "kind": kind, "value": value, "usual": usual}
+    return (
+        values | {"variant": "growth_", "how": how_errors_grew(subject, found.growth)}
+        if found.growth
+        else values
+    )
