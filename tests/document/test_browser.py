@@ -11,6 +11,7 @@ from matplotlib.image import imread
 from selenium.webdriver import ActionChains, Keys
 
 from reportgen.nightly.history import Entry
+from reportgen.nightly.show.digest import DigestPages
 from reportgen.nightly.show.index import index_page
 from tests.document import browsers
 from tests.document.examples import (
@@ -27,6 +28,7 @@ from tests.document.examples import (
     scored,
     with_history,
 )
+from tests.nightly.weeks import WEEKS, chronicle, digest
 
 # Selenium's WebKit driver warns of its own call.
 pytestmark = pytest.mark.filterwarnings("ignore:setting remote_server_addr")
@@ -39,6 +41,9 @@ PAGES = {
         multiclass([f"{LONG}{i}" for i in range(12)], title=LONG, notes=LONG, gate="mcc>=1")
     ),
     "regression": lambda: html(regression(1e9)),
+    "digest": lambda: DigestPages(digest([chronicle(days, LONG) for days in WEEKS.values()]), None).html(
+        {}, None
+    ),
     "index": lambda: index_page(
         [
             index_entry("a", with_history(rare_event()), LONG),

@@ -6,35 +6,16 @@ from dataclasses import replace
 
 import pytest
 
-from reportgen.document.text.wording import Words
 from reportgen.nightly import delivery
-from reportgen.nightly.show.digest import Digest, DigestPages
-from reportgen.nightly.show.lines import line_of
-from reportgen.records.presentation import Presentation
+from reportgen.nightly.show.digest import DigestPages
 from tests.document.conftest import pango  # noqa: F401
 from tests.document.examples import page_texts
 from tests.mail import mail_server
-from tests.nightly.weeks import BAD, DEAD, GOOD, chronicle
+from tests.nightly.weeks import WEEKS, chronicle, digest
 from tests.programs import need
 from tests.projects import write_config, write_scores
 
 pytestmark = pytest.mark.filterwarnings("ignore:'imghdr' is deprecated")
-
-WEEKS = {
-    "steady": [GOOD] * 8,
-    "released": [GOOD] * 5 + [replace(GOOD, name="v2")] * 3,
-    "recovered": [GOOD] * 4 + [DEAD] * 2 + [GOOD] * 2,
-    "stopped": [GOOD] * 3 + [None] * 5,
-    "once": [GOOD] + [None] * 7,
-    "never": ["failed"] * 8,
-    "fallen": [GOOD] * 4 + ["failed"] + [replace(BAD, name="v2")] * 3,
-}
-
-
-def digest(stories, language="en", **look):
-    say = Words(language)
-    lines = [line_of(story, Presentation(), say) for story in stories]
-    return Digest(lines, stories[0].date, 7, Presentation(**look), say)
 
 
 def test_each_model_is_told_once_under_what_it_needs():

@@ -3,15 +3,28 @@
 import datetime
 from dataclasses import replace
 
+from reportgen.document.text.wording import Words
 from reportgen.nightly.history import Entry
 from reportgen.nightly.measure import Tonight, apply_history, run_of
 from reportgen.nightly.run import Past
+from reportgen.nightly.show.digest import Digest
+from reportgen.nightly.show.lines import line_of
+from reportgen.records.presentation import Presentation
 from reportgen.records.source import Period
 from reportgen.runner.chronicles import chronicle_of
 from tests.simulations.nightly import START, Setting, pool
 
 GOOD = Setting("binary", 0.92, rows=6000)
 BAD, DEAD = replace(GOOD, quality=0.75), replace(GOOD, quality=0.5)
+WEEKS = {
+    "steady": [GOOD] * 8,
+    "released": [GOOD] * 5 + [replace(GOOD, name="v2")] * 3,
+    "recovered": [GOOD] * 4 + [DEAD] * 2 + [GOOD] * 2,
+    "stopped": [GOOD] * 3 + [None] * 5,
+    "once": [GOOD] + [None] * 7,
+    "never": ["failed"] * 8,
+    "fallen": [GOOD] * 4 + ["failed"] + [replace(BAD, name="v2")] * 3,
+}
 
 
 def day(number):
@@ -35,3 +48,9 @@ def chronicle(days, name="m", *, lag=0, recorded=None, accepted_on=None):
             run = run_of(apply_history(tonight), tonight)
             entries.append(Entry(name, date, run, None, None, None, None, recorded))
     return chronicle_of(entries, day(len(days) + lag))
+
+
+def digest(stories, language="en", **look):
+    say = Words(language)
+    lines = [line_of(story, Presentation(), say) for story in stories]
+    return Digest(lines, stories[0].date, 7, Presentation(**look), say)
