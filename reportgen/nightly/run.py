@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import Literal, Self
 
 from reportgen.nightly.record.profile import Profiles
+from reportgen.records.advice import Advice, Traffic
 from reportgen.records.decisions import Costs
 from reportgen.records.findings import EVIDENCE, Finding
 from reportgen.records.measures import Metric, Record, Severity, Unit
@@ -13,7 +14,7 @@ from reportgen.records.slices import Slice
 from reportgen.records.source import FEWEST_ROWS, Period, Source
 from reportgen.records.truth import Truth
 from reportgen.registry import TaskName
-from reportgen.result import ModelResult, Result
+from reportgen.result import ModelResult, Production, Result
 from reportgen.tasks.graded.record import Grades, MarkKind
 
 CHANGES = frozenset(code for code, kind in EVIDENCE.items() if kind.topic == "change")
@@ -81,6 +82,7 @@ class Vocabulary(Record):
     units: dict[str, Unit] = {}
     costs: Costs | None = None
     marks: MarkKind | None = None
+    volume: Traffic | None = None
 
 
 class Run(Record):
@@ -103,6 +105,7 @@ class Run(Record):
     changes: list[Finding] = []
     """The findings against earlier runs, with their evidence."""
     judged: Judged | None = None
+    advice: Advice | None = None
     compared: bool = True
     """False if it could not be checked for a decline."""
     early_date: datetime.date | None = None
@@ -137,6 +140,7 @@ class Run(Record):
             profiles=profiles or Profiles(),
             clusters=result.clusters,
             changes=_changes(result),
+            advice=result.advice,
             judged=_judged(result.in_production, criterion) if result.rows else None,
             compared=not any(
                 (check.code, check.status) == ("degraded", "skipped") for check in result.checks
@@ -144,7 +148,10 @@ class Run(Record):
             early_date=result.trend.early.date if result.trend and result.trend.early else None,
             baseline_since=result.trend.baseline_since if result.trend else None,
             vocabulary=Vocabulary(
-                units=result.units, costs=result.costs, marks=result.grades.kind if result.grades else None
+                units=result.units,
+                costs=result.costs,
+                volume=result.volume,
+                marks=result.grades.kind if result.grades else None,
             ),
         )
 
@@ -162,7 +169,7 @@ class Run(Record):
             for model in self.models
             for metrics in [model.metrics | model.in_production]
         ]
-        marks = self.vocabulary.marks
+        marks, volume = self.vocabulary.marks, self.vocabulary.volume
         return Result(
             **{key: getattr(self, key) for key in ("date", "period", "task", "positive", "rows", "truth")},
             name=name,
@@ -170,6 +177,8 @@ class Run(Record):
             exact=True,
             weighted=False,
             models=models,
+            advice=self.advice,
+            production=Production(volume=volume, truth=self.truth) if volume else None,
             costs=self.vocabulary.costs,
             units=self.vocabulary.units,
             grades=Grades(kind=marks, bands=[], distributions={}) if marks else None,

@@ -8,6 +8,7 @@ from typing import Literal, get_args
 from reportgen.nightly.nights import Night, in_sequence, last_fresh_date, missed_days
 from reportgen.nightly.record import Event
 from reportgen.nightly.run import CHANGES, Run
+from reportgen.records.advice import Advice
 
 RunStatus = Literal[
     "failed", "gate_failed", "critical", "overdue", "warning", "recovered", "advice", "waiting", "fine"
@@ -60,6 +61,12 @@ class Chronicle:
         return news_of(self.runs[-1], self.runs[:-1]) if self.runs else []
 
     @property
+    def advice(self) -> Advice | None:
+        """The latest run's, unless it is to keep things as they are."""
+        advice = self.runs[-1].advice if self.runs else None
+        return advice if advice and advice.action != "keep" else None
+
+    @property
     def is_overdue(self) -> bool:
         fresh = last_fresh_date(self.nights)
         return fresh is not None and self.date > fresh
@@ -80,6 +87,8 @@ class Chronicle:
             statuses.append("critical")
         if any(is_trouble(event) and not event.ongoing for event in self.recent):
             statuses.append("recovered")
+        if self.advice:
+            statuses.append("advice")
         return worst(statuses)
 
     def days(self) -> list[Day]:

@@ -147,8 +147,13 @@ def _group(line: Line) -> Group:
         return "decide"
     if gaps or line.status in ("failed", "overdue") or line.chronicle.is_silent:
         return "unchecked"
+    advice = line.chronicle.advice
+    if advice and (advice.action != "retune" or advice.saving):
+        return "decide"
     if any(is_trouble(told.event) for told in line.events):
         return "recovered"
+    if advice:
+        return "improve"
     if line.events or line.status == "warning":
         return "changed"
     return "waiting" if line.status == "waiting" else "steady"

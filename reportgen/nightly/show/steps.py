@@ -10,6 +10,7 @@ from reportgen.nightly.record.evidence import Degraded, InputShift, TargetShift
 from reportgen.nightly.run import CHANGES
 from reportgen.nightly.show.events import Told, evidence_of, tell, tell_gap
 from reportgen.nightly.status import Chronicle, is_trouble
+from reportgen.records.advice import Advice
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,8 @@ class Step:
     reason: str = ""
     is_needed: bool = True
     """False if the action is to do nothing."""
-    is_advice: bool = False
-    """It comes from the report's advice, so that no event gives its reason."""
+    worth: str = ""
+    """The part of the reason that no event gives: what the report's advice would save."""
 
 
 def recent_events(chronicle: Chronicle, say: Words, subject: Subject | None) -> list[Told]:
@@ -56,11 +57,16 @@ def next_step(chronicle: Chronicle, say: Words, subject: Subject | None) -> Step
     silence = say("index.overdue", date=say.date(latest.day, "day_of_year"))
     if chronicle.is_overdue:
         return Step(say("step.overdue"), say.sentences(silence, because(*lasting[:1])))
-    if lasting:
+    advice = chronicle.advice
+    if lasting and (advice is None or is_trouble(lasting[0].event)):
         gravest = lasting[0]
         missed = gravest.sentences if gravest.event.gate else []
         return Step(_remedy(subject, gravest.event, chronicle), say.sentences(because(gravest), *missed))
     over = because(*[each for each in told if is_trouble(each.event)][:1])
+    if advice and not chronicle.is_silent:
+        action = say(f"step.advice.{advice.obstacle or advice.action}", model=subject.quoted(advice.model))
+        worth = _worth(subject, advice)
+        return Step(action, say.sentences(worth, because(*lasting[:1]) or over), worth=worth)
     if warnings := [check_name(subject, code, "flagged") for code in chronicle.news if code not in CHANGES]:
         names = say("format.sentence", text=say("format.between_items").join(warnings[:2]))
         return Step(say("step.warning"), say.sentences(over, names))
@@ -70,6 +76,17 @@ def next_step(chronicle: Chronicle, say: Words, subject: Subject | None) -> Step
         return Step(say("step.silent"), silence)
     released = because(*[each for each in told if each.event.kind == "release"][:1])
     return Step(say("step.nothing" if subject.result.rows else "step.waiting"), released, is_needed=False)
+
+
+def _worth(subject: Subject, advice: Advice) -> str:
+    say, saving = subject.say, advice.saving
+    if saving is None or saving.low is None or saving.high is None or saving.low <= 0:
+        return ""
+    return say(
+        "step.advice.saves",
+        range=say.span(*map(say.numbers.money, (saving.low, saving.high))),
+        per=subject.per,
+    )
 
 
 def _remedy(subject: Subject, event: Event, chronicle: Chronicle) -> str:
