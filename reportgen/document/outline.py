@@ -38,7 +38,7 @@ def outline(pages: Pages) -> Outline:
         if (blocks := [block for block in section.blocks if not isinstance(block, OwnBlock)])
     }
     headline, notes = first.models or _tiles_table(subject, first), [*first.notes, *first.later_notes]
-    return Outline(subject, first, failed_gates(subject.at_rate), headline, notes, parts)
+    return Outline(subject, first, failed_gates(subject.advised), headline, notes, parts)
 
 
 def _tiles_table(subject: Subject, first: FirstPage) -> Table | None:

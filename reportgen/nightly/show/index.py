@@ -29,7 +29,14 @@ from reportgen.nightly.status import STATUSES, Chronicle, RunStatus, worst
 from reportgen.records.presentation import Presentation
 from reportgen.result import Result
 
-_LINKS = {"report.html": "HTML", "report.pdf": "PDF", "report.md": "Markdown", "report.json": "JSON"}
+_LINKS = {
+    "report.html": "HTML",
+    "report.pdf": "PDF",
+    "report.docx": "Word",
+    "report.xlsx": "Excel",
+    "report.md": "Markdown",
+    "report.json": "JSON",
+}
 _SQUARES, _MOST_EVENTS = 31, 6
 
 
