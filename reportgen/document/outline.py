@@ -6,8 +6,8 @@ from itertools import compress
 from reportgen.document.blocks import Block, Cell, Note, OwnBlock, Table, cells
 from reportgen.document.first_page import FirstPage
 from reportgen.document.output.pages import Pages
-from reportgen.document.text.gates import failed_gates
 from reportgen.document.text.subject import Subject
+from reportgen.document.verdict import banners
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def outline(pages: Pages) -> Outline:
         if (blocks := [block for block in section.blocks if not isinstance(block, OwnBlock)])
     }
     headline, notes = first.models or _tiles_table(subject, first), [*first.notes, *first.later_notes]
-    return Outline(subject, first, failed_gates(subject.advised), headline, notes, parts)
+    return Outline(subject, first, banners(subject.advised), headline, notes, parts)
 
 
 def _tiles_table(subject: Subject, first: FirstPage) -> Table | None:

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from reportgen import document
-from reportgen.nightly.measure.comparable import predecessor
 from reportgen.nightly.measure.watched import perfect_value
+from reportgen.nightly.nights import predecessor
 from reportgen.records.measures import Metric
 from tests.arrays import result_of, rows_of
 from tests.nightly.test_history import fired, night, noisy

@@ -1,7 +1,6 @@
 """A binary model's four outcomes."""
 
 from collections.abc import Iterator
-from decimal import Decimal
 
 from reportgen.document.blocks import Block, Cell, Pair, Prose, Table, cells, paired
 from reportgen.document.sections.confusion import shade, shading_note
@@ -67,6 +66,8 @@ def _shares(subject: Subject, first: Amount, second: Amount) -> tuple[str, str]:
     """They add up to 100%. The first is a metric, and keeps the digits that it has elsewhere."""
     if not first + second:
         return "", ""
-    share = subject.share(first, first + second)
-    rest = 100 - Decimal(share.removesuffix("%").replace("e", "E"))
-    return share, f"{rest:f}%"
+    numbers, share = subject.say.numbers, first / (first + second)
+    decimals = numbers.decimals("percent", [share], None)
+    rounded = round(share * 100, decimals)
+    rest = 1 - share if rounded in (0, 100) else (100 - rounded) / 100
+    return numbers.write("percent", share, decimals), numbers.write("percent", rest, decimals)
