@@ -51,7 +51,7 @@ def with_todays_findings(advised: Result, today: Result) -> Result:
         moves = finding.model in moving and _depends_on_threshold(finding, today)
         return finding.model_copy(update={"setting": setting}) if moves else finding
 
-    todays = [labelled(each, "today") for each in today.findings if not EVIDENCE[each.code].overturns]
+    todays = [labelled(each, "today") for each in today.findings if each.typed and not each.typed.objects]
     findings = [*(labelled(each, "advised") for each in advised.findings), *(f for f in todays if f.setting)]
     findings.sort(key=lambda finding: get_args(Severity).index(finding.severity))
     codes = {finding.code for finding in findings}

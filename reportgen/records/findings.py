@@ -1,7 +1,7 @@
 """How a finding is declared and stored."""
 
 import re
-from typing import TYPE_CHECKING, Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, ClassVar, get_args
 
 from reportgen.records.decisions import DecisionOutcome
 from reportgen.records.measures import Record, Severity
@@ -53,6 +53,15 @@ class Evidence(Record):
     def graded(self) -> Severity:
         """The severity of this case."""
         return self.severity
+
+    def overturned(self, outcome: DecisionOutcome) -> DecisionOutcome:
+        """What this case makes of the decision on its model."""
+        return self.overturns.get(outcome, outcome)
+
+    @property
+    def objects(self) -> bool:
+        """Whether this case can change a decision."""
+        return any(self.overturned(outcome) != outcome for outcome in get_args(DecisionOutcome))
 
     def explains(self, other: "Evidence", model: "ModelResult") -> bool:
         return other.code in self.causes

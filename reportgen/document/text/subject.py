@@ -112,9 +112,7 @@ class Subject:
 
     def objections(self, model: ModelResult) -> list[Evidence]:
         """The findings that can overturn the decision on this model, those about slices first."""
-        losses = [
-            found for finding, found in self.evidence if found.overturns and finding.model == model.name
-        ]
+        losses = [found for finding, found in self.evidence if found.objects and finding.model == model.name]
         return sorted(losses, key=lambda found: found.of_slice() is None)
 
     @cached_property

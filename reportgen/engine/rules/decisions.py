@@ -6,7 +6,6 @@ from reportgen.engine.rules.rule import TOO_LITTLE, Judgement, Passed, model_rul
 from reportgen.engine.rules.skill import recalls_of
 from reportgen.records.decisions import Decision
 from reportgen.records.evidence.decisions import ClassRegression, WorseThanReference
-from reportgen.records.findings import EVIDENCE
 from reportgen.result import ModelResult, Result
 
 _MATERIAL_RECALL, _LARGE_RECALL = 0.05, 0.25
@@ -40,8 +39,9 @@ def overturned(result: Result) -> Result:
 
     def changed(decision: Decision) -> Decision:
         outcome = decision.outcome
-        for finding in (finding for finding in result.findings if finding.model == decision.model):
-            outcome = EVIDENCE[finding.code].overturns.get(outcome, outcome)
+        for finding in result.findings:
+            if finding.model == decision.model and finding.typed:
+                outcome = finding.typed.overturned(outcome)
         if outcome == "better" and decision.theirs.meets_goals and not decision.ours.meets_goals:
             outcome = "trade_off"
         return decision.model_copy(update={"outcome": outcome})
