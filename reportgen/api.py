@@ -3,9 +3,10 @@
 import datetime
 import os
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, ParamSpec, Protocol
 
 if TYPE_CHECKING:
     from reportgen.result import Result
@@ -23,8 +24,21 @@ Texts = str | Sequence[str]
 Label = str | int | float
 FileName = str | os.PathLike[str]
 Day = datetime.date | str
+Arguments = ParamSpec("Arguments")
 
 
+def _as_called(function: Callable[Arguments, "Result"]) -> Callable[Arguments, "Result"]:
+    """A function with named keywords cannot see their order, which says which model is the reference."""
+
+    @wraps(function)
+    def call(*data: Arguments.args, **keywords: Arguments.kwargs) -> "Result":
+        keywords["written"] = tuple(keywords)
+        return function(*data, **keywords)
+
+    return call
+
+
+@_as_called
 def evaluate(
     data: Any = None,
     *,
@@ -109,7 +123,8 @@ def evaluate(
     """Evaluate one set of predictions. Documents are written only if `out` names a folder.
 
     An option that names a column also takes the values themselves, as in `evaluate(truth=y, score=p)`, or
-    a dict of them by name. A failed gate raises nothing: see `Result.passed`.
+    a dict of them by name. The model that is written first is the reference. A failed gate raises nothing:
+    see `Result.passed`.
 
     Args:
         data: A path, a glob or a list of paths; a pandas, Polars or Spark frame; or a dict of arrays.
@@ -201,7 +216,7 @@ def evaluate(
     from reportgen.runner.single import evaluate_once
 
     outcome = evaluate_once(*with_arrays(data, options | unknown, classes))
-    _warn(outcome.warnings)
+    _warn(outcome.warnings, depth=2)
     assert outcome.result is not None
     return outcome.result
 
@@ -276,6 +291,7 @@ def run(
     return done
 
 
-def _warn(messages: Iterable[str]) -> None:
+def _warn(messages: Iterable[str], depth: int = 1) -> None:
+    """`depth` counts our own calls between the user's line and this one."""
     for message in messages:
-        warnings.warn(message, stacklevel=3)
+        warnings.warn(message, stacklevel=depth + 2)

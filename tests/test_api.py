@@ -15,7 +15,7 @@ from sklearn.metrics import log_loss
 
 import reportgen
 from reportgen.cli import execute
-from reportgen.options import Options
+from reportgen.options import every_option
 from reportgen.options.operating import NightlyOptions
 from tests.projects import contents, stored, write_config, write_scores
 
@@ -77,7 +77,7 @@ def test_run_is_safe_in_a_script_with_no_main_guard_that_has_used_polars(tmp_pat
 
 def test_every_option_is_a_documented_keyword():
     keywords = set(inspect.signature(reportgen.evaluate).parameters) - {"data", "classes", "unknown"}
-    assert keywords == {f.name for f in fields(Options)} - {f.name for f in fields(NightlyOptions)}
+    assert keywords == set(every_option()) - {f.name for f in fields(NightlyOptions)}
     for function in (reportgen.evaluate, reportgen.render, reportgen.run):
         names = set(inspect.signature(function).parameters) - {"unknown"}
         assert names == set(re.findall(r"(?m)^        (\w+): ", function.__doc__))

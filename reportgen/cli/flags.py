@@ -4,12 +4,21 @@ Values arrive as text or None, so that flags, TOML and Python are all checked by
 """
 
 import typing
-from argparse import ArgumentParser
-from dataclasses import Field, fields
+from argparse import Action, ArgumentParser, Namespace
+from dataclasses import Field
 from typing import Any
 
-from reportgen.options import Options, option_groups
+from reportgen.options import every_option, option_groups
 from reportgen.options.declaration import choices, flag, help_of
+from reportgen.options.models import KINDS
+
+
+class _InOrder(Action):
+    """Appends, and notes where the flag stood among the others that name models."""
+
+    def __call__(self, parser: ArgumentParser, given: Namespace, value: Any, flag: str | None = None) -> None:
+        for name, item in ((self.dest, value), ("written", self.dest)):
+            setattr(given, name, [*(getattr(given, name, None) or ()), item])
 
 
 def add_every_option(parser: ArgumentParser, **helps: str) -> None:
@@ -22,7 +31,7 @@ def add_every_option(parser: ArgumentParser, **helps: str) -> None:
 
 def add_options(parser: ArgumentParser, **helps: str | None) -> None:
     """Just the named options, with their own help where None is given."""
-    declared = {field.name: field for field in fields(Options)}
+    declared = every_option()
     for name, text in helps.items():
         parser.add_argument(flag(name), **_settings(declared[name], text))
 
@@ -33,4 +42,6 @@ def _settings(field: Field[Any], text: str | None) -> dict[str, Any]:
     if field.type is bool:
         return {"help": text, "action": "store_true", "default": None}
     metavar = field.metadata["metavar"] or "|".join(choices(field.type)) or None
+    if field.name in KINDS:
+        return {"help": text, "metavar": metavar, "action": _InOrder}
     return {"help": text, "metavar": metavar, "action": "append" if repeats else "store"}

@@ -11,7 +11,7 @@ from reportgen.options.features import FeatureOptions
 from reportgen.options.forecasting import ForecastingOptions
 from reportgen.options.grading import GradingOptions
 from reportgen.options.judging import JudgingOptions
-from reportgen.options.models import ModelOptions
+from reportgen.options.models import KINDS, Kind, ModelOptions
 from reportgen.options.operating import NightlyOptions, OperatingOptions
 from reportgen.options.reading import ReadingOptions
 from reportgen.options.review import ReviewOptions
@@ -32,10 +32,27 @@ class Options(
 ):
     """All that the user says about one evaluation, apart from the data itself."""
 
+    written: tuple[str, ...] = ()
+    """No option, but the order in which those of KINDS were given. A flag is listed each time it is."""
+
+    @property
+    def outputs(self) -> list[tuple[Kind, str]]:
+        """The values of the options that name a model's columns, in the order in which they were written."""
+        placed = []
+        for kind in KINDS:
+            places = [at for at, name in enumerate(self.written) if name == kind] or [len(self.written)]
+            for number, text in enumerate(getattr(self, kind)):
+                placed.append((places[min(number, len(places) - 1)], kind, text))
+        return [(kind, text) for _, kind, text in sorted(placed, key=lambda output: output[0])]
+
     @property
     def sliced(self) -> tuple[str, ...]:
         """A protected column is a slice column too."""
         return *self.slice, *self.protected
+
+
+def every_option() -> dict[str, Field[Any]]:
+    return {field.name: field for field in fields(Options) if field.metadata}
 
 
 class OptionGroup(NamedTuple):

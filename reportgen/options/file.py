@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.errors import InputError, nearest_option, suggestion
-from reportgen.options import Options
+from reportgen.options import Options, every_option
 from reportgen.options.dates import dates_named, parse_weekday, today, with_date
 from reportgen.options.location import ConfigLocation, key_lines
 from reportgen.options.names import check_folder_name, name_for, typed_path
 from reportgen.options.validation import parse_options
 
-_OPTIONS = tuple(field.name for field in fields(Options))
+_OPTIONS = tuple(every_option())
 
 _SHARED = ("out", "as_of")
 _LOOK = ("language", "logo", "accent", "organisation", "footer", "paper", "templates")
@@ -104,7 +104,8 @@ def read_config(path: Path, overrides: Mapping[str, Any] | None = None) -> Confi
                 raise InputError(
                     f"{key} is shared by all evaluations: put it above the first [[evaluation]].", key
                 )
-            evaluations.append(_evaluation(defaults | table, overrides, location, date))
+            inherited = {key: value for key, value in defaults.items() if key not in table}
+            evaluations.append(_evaluation(inherited | table, overrides, location, date))
     _check_distinct([evaluation.name for evaluation in evaluations], path)
     out = _located(given.out, Path()) if given.out else _located(shared.out or "reports", path.parent)
     look: dict[str, Any] = {

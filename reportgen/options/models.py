@@ -1,9 +1,14 @@
 """Options that say which columns hold the truth and the models."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from reportgen.options.declaration import option
 from reportgen.registry import TaskName
+
+Kind = Literal["score", "prediction", "probabilities", "grade"]
+KINDS: tuple[Kind, ...] = ("score", "prediction", "probabilities", "grade")
+"""The options that name a model's columns."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,14 +7,15 @@ import os
 import re
 import typing
 from collections.abc import Mapping
-from dataclasses import Field, fields
+from dataclasses import Field
 from typing import Annotated, Any
 
 import pydantic
 
 from reportgen.errors import InputError, nearest_option, suggestion
-from reportgen.options import Options
+from reportgen.options import Options, every_option
 from reportgen.options.declaration import choices, flag
+from reportgen.options.models import KINDS
 from reportgen.registry import FormatName
 
 _STRICTNESS = pydantic.ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
@@ -22,10 +23,12 @@ _STRICTNESS = pydantic.ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=Fals
 
 def parse_options(values: Mapping[str, Any]) -> Options:
     """Check each value against its declaration. None means "not given"."""
-    declared = {field.name: field for field in fields(Options)}
+    declared, values = every_option(), dict(values)
+    written = tuple(name for name in values.pop("written", None) or values if name in KINDS)
     for name in values.keys() - declared.keys():
         raise InputError(f"Unknown option {name!r}. {nearest_option(name.replace('-', '_'), declared)}")
-    options = Options(**{k: _checked(declared[k], v) for k, v in values.items() if v is not None})
+    checked = {name: _checked(declared[name], value) for name, value in values.items() if value is not None}
+    options = Options(**checked, written=tuple(name for name in written if name in checked))
     for first, second in (
         ("cost_fp", "cost_fn"),
         ("cost_fn", "cost_fp"),

@@ -1,7 +1,6 @@
 """Arrays given in place of column names become columns of the data."""
 
 from collections.abc import Mapping
-from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -9,16 +8,16 @@ import polars as pl
 
 from reportgen.engine.features import usual_task
 from reportgen.errors import InputError
-from reportgen.loading.columns.roles import KINDS
 from reportgen.loading.sources.frames import pandas_columns
-from reportgen.options import Options
+from reportgen.options import every_option
 from reportgen.options.declaration import names_columns
+from reportgen.options.models import KINDS
 
 
 def with_arrays(data: Any, values: Mapping[str, Any], classes: Any) -> tuple[Any, dict[str, Any]]:
     """The data with those columns added, and the options with their names."""
     options, added = dict(values), dict[str, Any]()
-    for name in (field.name for field in fields(Options) if names_columns(field)):
+    for name in (name for name, field in every_option().items() if names_columns(field)):
         value = options.get(name)
         if isinstance(value, Mapping):
             options[name] = [_named(name, str(key), each, classes, added) for key, each in value.items()]

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ from reportgen.errors import InputError
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import encode
 from reportgen.loading.cells.dates import is_date
-from reportgen.loading.columns.roles import KINDS, recogniser
+from reportgen.loading.columns.roles import recogniser
 from reportgen.loading.dataset import Dataset, open_dataset
 from reportgen.loading.names import loose
 from reportgen.loading.plan.slices import CATEGORIES, suits_bands
@@ -28,8 +28,9 @@ from reportgen.loading.sources.bulk import known_bulky
 from reportgen.loading.sources.files import find_files, open_table
 from reportgen.loading.sources.streams import is_url
 from reportgen.loading.sources.table import Column, InputTable
-from reportgen.options import Options
+from reportgen.options import Options, every_option
 from reportgen.options.dates import with_date
+from reportgen.options.models import KINDS
 from reportgen.options.names import name_for
 from reportgen.options.validation import parse_options
 from reportgen.publishing.lock import writing_in
@@ -136,7 +137,8 @@ def _inferred(dataset: Dataset, options: Options) -> Iterator[str]:
 
 def _given(options: Options, folder: Path) -> Iterator[str]:
     defaults = Options()
-    for name in (field.name for field in fields(options) if field.name not in ("name", "out", "as_of")):
+    names = dict.fromkeys([*options.written, *every_option()])
+    for name in (name for name in names if name not in ("name", "out", "as_of")):
         if (value := getattr(options, name)) != getattr(defaults, name):
             value = value[0] if name == "threshold" and len(value) == 1 else value
             yield f"{name} = {_toml(_relative(value, folder) if name in _PATHS else value)}"

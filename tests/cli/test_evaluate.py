@@ -9,7 +9,7 @@ from dataclasses import fields
 import pytest
 
 from reportgen.cli import meter
-from reportgen.options import Options
+from reportgen.options import every_option
 from reportgen.options.declaration import flag
 from reportgen.options.operating import NightlyOptions
 from tests.projects import COMMAND, contents, in_new_process, stored, write_config, write_scores
@@ -36,7 +36,7 @@ def test_writes_three_documents_under_the_files_stem_and_prints_their_paths(cli,
 def test_help_has_a_flag_for_every_option_under_its_group(cli):
     said = cli("evaluate", "--help")
     flags = {line.split()[0] for line in said.out.splitlines() if line.startswith("  --")}
-    assert flags == {flag(field.name) for field in set(fields(Options)) - set(fields(NightlyOptions))}
+    assert flags == {flag(field.name) for field in set(every_option().values()) - set(fields(NightlyOptions))}
     assert said.out.index("Choose between") < said.out.index("--priority") < said.out.index("Watch a model")
 
 

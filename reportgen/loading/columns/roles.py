@@ -13,9 +13,8 @@ from reportgen.loading.sources.joining import in_truth_file
 from reportgen.loading.sources.table import InputTable
 from reportgen.options import Options
 from reportgen.options.declaration import flag
+from reportgen.options.models import KINDS, Kind
 
-Kind = Literal["score", "prediction", "probabilities", "grade"]
-KINDS: tuple[Kind, ...] = ("score", "prediction", "probabilities", "grade")
 LONE_MODEL = "model"
 BARE = "{class}"
 
@@ -124,7 +123,7 @@ class Roles:
 
 def recogniser(options: Options) -> Recognise:
     """What helps to find a header: the conventional names, and those that the options use."""
-    outputs = [column for kind in KINDS for text in getattr(options, kind) for _, column in _splits(text)]
+    outputs = [column for _, text in options.outputs for _, column in _splits(text)]
     given = (
         options.truth,
         options.id,
@@ -168,7 +167,9 @@ def named_models(options: Options, table: InputTable, taken: Sequence[str]) -> t
     given = list(_given(options, table))
     unnamed = [kind for name, kind, _ in given if name is None]
     lone = len(unnamed) == len(set(unnamed))
-    first_unnamed = next((text for name, _, text in given if name is None), "")
+    first_unnamed = next(
+        (text for kind in KINDS for name, own, text in given if not name and own == kind), ""
+    )
     shared = LONE_MODEL if len(unnamed) == len(given) else first_unnamed
     parts: dict[str, dict[Kind, str]] = {}
     for name, kind, text in given:
@@ -194,11 +195,10 @@ def named_models(options: Options, table: InputTable, taken: Sequence[str]) -> t
 
 
 def _given(options: Options, table: InputTable) -> Iterator[tuple[str | None, Kind, str]]:
-    for kind in KINDS:
-        for text in getattr(options, kind):
-            name, column = max(_splits(text), key=partial(_how_well_found, table.header))
-            is_pattern = kind == "probabilities" and BARE in column
-            yield name.strip() or None, kind, column.strip() if is_pattern else own_name(column, table)
+    for kind, text in options.outputs:
+        name, column = max(_splits(text), key=partial(_how_well_found, table.header))
+        is_pattern = kind == "probabilities" and BARE in column
+        yield name.strip() or None, kind, column.strip() if is_pattern else own_name(column, table)
 
 
 def _splits(text: str) -> list[tuple[str, str]]:
