@@ -180,7 +180,7 @@ def evaluate(
         count: The column that says how many rows each row stands for.
         weight: The column of sampling weights.
         truth_file: A file that holds the truth, joined by id.
-        id: The column that identifies a row. It joins the truth file and pairs the models' rows.
+        id: A column that identifies a row. It joins the truth file and pairs the models' rows. Repeatable.
         models_by: The rows hold several models, told apart by this column, or by 'file'.
         where: Use only the rows that have this value. Repeatable.
         query: The data is a database URL or an SQLite file, and this its query. :date is the date.

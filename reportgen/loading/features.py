@@ -89,7 +89,7 @@ def feature_columns(given: Input, options: Options, expected: Collection[str] = 
     if not options.features:
         return FeatureColumns({}, {})
     first, *others = given.engine.tables
-    parts = [*given.roles.names, *filter(None, (options.id, options.truth, options.models_by))]
+    parts = [*given.roles.names, *options.id, *filter(None, (options.truth, options.models_by))]
     taken = {first.header[at] for name in parts if name == shown(name) for at in matches(name, first.header)}
     known = list(dict.fromkeys([*filter(str.strip, first.header), *expected]))
     skipped: dict[str, SkipReason] = {}

@@ -20,7 +20,7 @@ from reportgen.loading.names import matches
 from reportgen.loading.readers import task_readers
 from reportgen.loading.shaping.matrices import as_counts, is_matrix, looks_like_matrix, matrix_roles
 from reportgen.loading.shaping.one_hot import is_one_hot, one_hot
-from reportgen.loading.shaping.picking import Conditions, conditions_of, picked, refuse_if_none
+from reportgen.loading.shaping.picking import Conditions, conditions_of, picked, picked_truth, refuse_if_none
 from reportgen.loading.shaping.sides import is_by_file, paired_models
 from reportgen.loading.sources.bulk import Bulky, any_column, bulky
 from reportgen.loading.sources.changes import changed, unchanged
@@ -165,8 +165,8 @@ def open_input(data: object, options: Options, cleanup: ExitStack, *, stand_in: 
         is_one_days = len(days) == 1 and _days([options.truth_file or ""])
         tables, matching = join(
             tables,
-            truth,
-            options.id or "",
+            picked_truth(truth, conditions),
+            options.id,
             list(dict.fromkeys([*roles.names, *theirs])),
             for_many_days=bool(_days(file.location for file in files)) and not is_one_days,
             daily=any(day + 1 in days for day in days),

@@ -22,8 +22,8 @@ class ReadingOptions(ModelOptions):
     count: str | None = option(None, "The column that says how many rows each row stands for.", "COL")
     weight: str | None = option(None, "The column of sampling weights.", "COL")
     truth_file: str | None = option(None, "A file that holds the truth, joined by --id.", "FILE")
-    id: str | None = option(
-        None, "The column that identifies a row. It joins the truth file and pairs the models' rows.", "COL"
+    id: tuple[str, ...] = option(
+        (), "A column that identifies a row. It joins the truth file and pairs the models' rows.", "COL"
     )
     models_by: str | None = option(
         None, "The rows hold several models, told apart by this column, or by 'file'.", "COL"

@@ -63,3 +63,28 @@ def test_refusals_name_the_right_file(joined, predictions, truth, words):
 def test_the_join_has_a_limit(joined, monkeypatch):
     monkeypatch.setattr(limits, "JOINED_ROWS", 2)
     assert "at most 2 rows" in refusal(**joined("id,y_score\n7,0.8\n"))
+
+
+FORECASTS = "site,day,what,quantile,pred\n" + "".join(
+    f"{site},{day},{what},{quantile},{site}{day}.{quantile}\n"
+    for site in (1, 11)
+    for day in (1, 11)
+    for what in ("cases", "deaths")
+    for quantile in (5, 9)
+)
+OBSERVED = "day,site,what,quantile,actual\n" + "".join(
+    f"{day},{site},{what},NA,{site * 100 + day + share}\n"
+    for what, share in (("deaths", 0.25), ("cases", 0.5))
+    for day in (11, 1)
+    for site in (11, 1)
+)
+
+
+def test_a_key_may_span_columns_and_where_also_picks_the_true_rows(file):
+    options = {"truth_file": file(OBSERVED, "truth.csv"), "id": ["site", "day"]}
+    seen = load(file(FORECASTS), where=["what=cases", "quantile=5"], **options)
+    assert (seen.truth, seen.source.dropped) == ([101.5, 111.5, 1101.5, 1111.5], {})
+    assert [each.value for each in seen.source.settings if each.option == "id"] == ["site", "day"]
+    assert "duplicate id" in refusal(file(FORECASTS), where="quantile=5", **options)
+    only_cases = file("site,day,pred\n1,11,3.5\n11,1,4.5\n")
+    assert load(only_cases, where="what=deaths", **options).truth == [111.25, 1101.25]

@@ -6,6 +6,7 @@ import pytest
 
 import reportgen
 from reportgen.loading import limits
+from reportgen.options.validation import parse_options
 from reportgen.runner.starter import write_starter
 from tests.loading.seen import lacking, load, refusal
 
@@ -54,7 +55,7 @@ def test_whichever_columns_the_options_name_are_set_side_by_side():
 def test_rows_that_a_model_lacks_are_counted_and_keep_their_truth(file):
     files = [file(OLD + "e,1,0.5,EU\n", "old.csv"), file(NEW + "f,1,0.5,US\ng,0,0.5,US\n", "new.csv")]
     assert load(files, **BY_FILE).source.dropped == {"no_prediction_for_id": 3}
-    with reportgen.loading.open_dataset(files, reportgen.options.Options(**BY_FILE)) as dataset:
+    with reportgen.loading.open_dataset(files, parse_options(BY_FILE)) as dataset:
         assert dataset.where("unscored").fold(lambda batch: batch.truth.tolist()) == [1, 1, 0]
 
 

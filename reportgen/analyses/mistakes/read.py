@@ -81,7 +81,7 @@ def _listed_columns(dataset: Dataset, features: FeatureColumns, options: Options
     roles, tables = dataset.recipe.reading.roles, dataset.input.engine.tables
     header = tables[0].header
     ids = (
-        [header[at] for at in matches(options.id, header)]
+        [header[at] for name in options.id for at in matches(name, header)]
         if options.id
         else [name for name in header if named_like_an_id(name)][:_MOST_GUESSED_IDS]
     )

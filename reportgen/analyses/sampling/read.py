@@ -129,7 +129,7 @@ def _is_id(name: str, options: Options) -> bool:
 
 
 def _is_given(name: str, options: Options) -> bool:
-    return options.id is not None and loose(name) == loose(options.id)
+    return loose(name) in map(loose, options.id)
 
 
 def _names_subjects(name: str, options: Options) -> bool:

@@ -49,7 +49,7 @@ def assign_roles(table: InputTable, truth_file: InputTable | None, options: Opti
     find = partial(from_either, table=table, truth_file=truth_file)
     count, weight, split = (name and find(name) for name in (options.count, options.weight, options.split))
     slices, further = tuple(dict.fromkeys(map(find, options.sliced))), further_columns(options, find)
-    taken = [*filter(None, (count, weight, split, options.id and own_name(options.id, table)))]
+    taken = [*filter(None, (count, weight, split)), *(own_name(name, table) for name in options.id)]
     if options.grade or asked_reads(options) == "marks":
         return Roles("", graded_models(table, options), count, weight, slices, further, split)
     time, series, baseline = (
@@ -162,7 +162,7 @@ def _truth(
     elif layout and layout.truth and not truth_file:
         name = layout.truth
     else:
-        unwanted = [own_name(options.id or "", home)] if truth_file else taken
+        unwanted = [own_name(name, home) for name in options.id] if truth_file else taken
         free = [name for name in home.header if name and name not in unwanted]
         predicted = {
             folded(name).removeprefix("predicted_")

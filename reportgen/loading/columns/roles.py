@@ -126,7 +126,7 @@ def recogniser(options: Options) -> Recognise:
     outputs = [column for _, text in options.outputs for _, column in _splits(text)]
     given = (
         options.truth,
-        options.id,
+        *options.id,
         options.count,
         options.weight,
         options.cluster,

@@ -60,7 +60,7 @@ def _abridged(cells: pl.Series) -> pl.Series:
 
 
 def _unused(data: Surveyed) -> list[str]:
-    header, used = data.input.engine.tables[0].header, {*data.roles.names, data.options.id}
+    header, used = data.input.engine.tables[0].header, {*data.roles.names, *data.options.id}
     return [name for name in header if name and name not in used and header.count(name) == 1]
 
 

@@ -78,7 +78,6 @@ def _settings(recipe: Recipe, options: Options) -> Iterator[tuple[str, str, bool
         "count": roles.count,
         "weight": roles.weight,
         "truth_file": truth_file,
-        "id": options.id,
         "models_by": options.models_by,
         "columns": ",".join(options.columns),
         "sheet": options.sheet,
@@ -89,6 +88,7 @@ def _settings(recipe: Recipe, options: Options) -> Iterator[tuple[str, str, bool
         **{each.role: each.column for each in roles.further},
     }
     yield from ((name, shown(value), False) for name, value in given.items() if value)
+    yield from (("id", name, False) for name in options.id)
     yield from (("missing", text, False) for text in options.missing)
     yield from (("where", text, False) for text in options.where)
     yield from (("map_prediction", "=".join(pair), False) for pair in options.map_prediction.items())

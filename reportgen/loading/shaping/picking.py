@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.errors import InputError, named, suggestion
+from reportgen.errors import InputError, NoTruthError, named, suggestion
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import encode
 from reportgen.loading.cells.labels import in_order, key
+from reportgen.loading.cells.numbers import NOT_AVAILABLE
 from reportgen.loading.columns.roles import from_either
-from reportgen.loading.names import tidy
+from reportgen.loading.names import matches, tidy
 from reportgen.loading.sources.joining import Unpredicted, shown
 from reportgen.loading.sources.table import Chunk, Column, InputTable, Wrapped
 from reportgen.tallies.rows import Mask
@@ -61,7 +62,21 @@ def picked(table: InputTable, conditions: Conditions) -> InputTable:
     return Picked(table, conditions)
 
 
-def refuse_if_none(tables: Sequence[InputTable], conditions: Conditions) -> None:
+def picked_truth(tables: Sequence[InputTable], conditions: Conditions) -> list[InputTable]:
+    """By the conditions on the truth file's columns. Where both files have one, a blank suits any value."""
+    theirs = {
+        shown(name): [*values, "", *NOT_AVAILABLE] if name == shown(name) else values
+        for name, values in conditions.items()
+        if matches(shown(name), tables[0].header)
+    }
+    if theirs:
+        refuse_if_none(tables, theirs, NoTruthError)
+    return [picked(table, theirs) for table in tables]
+
+
+def refuse_if_none(
+    tables: Sequence[InputTable], conditions: Conditions, fault: type[InputError] = InputError
+) -> None:
     """`tables` hold all the rows. The search ends at the first that is picked."""
     seen: dict[str, set[str]] = {name: set() for name in conditions}
     lacking = set(conditions)
@@ -76,10 +91,10 @@ def refuse_if_none(tables: Sequence[InputTable], conditions: Conditions) -> None
     for name in (name for name in conditions if name in lacking):
         value = conditions[name][0]
         near = suggestion(value, in_order(seen[name] - {""}))
-        raise InputError(
+        raise fault(
             f"--where: no row of {tables[0].name} has {value!r} in {named(shown(name))}. {near}", "where"
         )
-    raise InputError(f"No row of {tables[0].name} fulfils every --where at once.", "where")
+    raise fault(f"No row of {tables[0].name} fulfils every --where at once.", "where")
 
 
 def compared(value: str) -> str | float:

@@ -58,8 +58,8 @@ def paired_models(
 def _id_columns(table: InputTable, options: Options) -> list[str]:
     """In a resampled export, a case may be predicted once in each resample."""
     resampling = resampling_of(table.header)
-    name = options.id or (resampling and resampling.row)
-    if not name:
+    names = options.id or ((resampling.row,) if resampling and resampling.row else ())
+    if not names:
         raise InputError(
             f"--models-by pairs the models' rows by --id, so name that column. {table.name} has "
             f"{listed(table.header, 12)}.",
@@ -68,7 +68,7 @@ def _id_columns(table: InputTable, options: Options) -> list[str]:
         )
     by = matches(options.models_by or "", table.header)
     folds = [own for own in (resampling.folds if resampling else ()) if table.header.index(own) not in by]
-    return list(dict.fromkeys([own_name(name, table), *folds]))
+    return list(dict.fromkeys([*(own_name(name, table) for name in names), *folds]))
 
 
 def _by_file(

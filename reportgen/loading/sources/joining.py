@@ -79,7 +79,7 @@ class Matching:
 def join(
     tables: Sequence[InputTable],
     truth: Sequence[InputTable],
-    key: str,
+    key: Sequence[str],
     names: Sequence[str],
     *,
     for_many_days: bool,
@@ -90,8 +90,8 @@ def join(
 
     `unpicked` are the tables before --where: a true row whose prediction it passed over does not lack one.
     """
-    predicted = [_whole([table], key) for table in tables]
-    by_file = [_unique_ids([_whole([table], key)]) for table in truth]
+    predicted = [_keys([table], key) for table in tables]
+    by_file = [_unique_ids([_keys([table], key)]) for table in truth]
     predicted_ids, true_ids = _unique_ids(predicted), pl.concat(by_file)
     _check_size(len(true_ids), truth[-1].name)
     numbered = true_ids.to_frame("id").with_row_index("row")
@@ -100,20 +100,23 @@ def join(
         numbered.filter(current), on="id", how="left", maintain_order="left"
     )["row"]
     if len(found) and not found.count():
-        ours, theirs = (listed(ids.drop_nulls().head(4).to_list(), 3) for ids in (predicted_ids, true_ids))
+        examples = (
+            ids.drop_nulls().head(4).str.replace_all(_MARK, ", ") for ids in (predicted_ids, true_ids)
+        )
+        ours, theirs = (listed(ids.to_list(), 3) for ids in examples)
         raise NoTruthError(
-            f"No {named(key)} in {tables[0].name} ({ours}) is also in {truth[0].name} ({theirs}). "
+            f"No {named(*key)} in {tables[0].name} ({ours}) is also in {truth[0].name} ({theirs}). "
             "Check --id.",
             "id",
         )
     columns = {name: _whole(truth, shown(name)) for name in names if name != shown(name)}
-    ends = np.cumsum([len(ids.cells) for ids in predicted])
+    ends = np.cumsum([len(ids) for _, ids in predicted])
     rows = np.split(found.cast(pl.Int64).fill_null(-1).to_numpy(), ends[:-1])
     joined: list[InputTable] = [Joined(table, columns, own) for table, own in zip(tables, rows, strict=True)]
     matched = true_ids.is_in(predicted_ids.drop_nulls().implode()).fill_null(False).to_numpy()
     answered = matched
     if unpicked:
-        every_id = ids_of(_whole(unpicked, key)).drop_nulls()
+        every_id = _keys(unpicked, key)[1].drop_nulls()
         answered = true_ids.is_in(every_id.implode()).fill_null(False).to_numpy()
     due = _due(answered, [len(ids) for ids in by_file], for_many_days, daily)
     if len(unpredicted := np.flatnonzero(current & due & ~answered)):
@@ -139,6 +142,15 @@ def _due(matched: Mask, heights: Sequence[int], for_many_days: bool, daily: bool
 
 def _whole(tables: Sequence[InputTable], name: str) -> Column:
     return whole_columns(tables, [name], "truth_file")[name]
+
+
+def _keys(tables: Sequence[InputTable], key: Sequence[str]) -> tuple[Column, pl.Series]:
+    """The key's first column, to point at, and each row's id. A row that lacks any part has none."""
+    first, *others = whole_columns(tables, key, "truth_file").values()
+    ids = ids_of(first)
+    for other in others:
+        ids = ids + _MARK + ids_of(other)
+    return first, ids
 
 
 def whole_columns(tables: Sequence[InputTable], names: Sequence[str], option: str) -> dict[str, Column]:
@@ -168,8 +180,8 @@ def _check_size(rows: int, file: str, option: str = "truth_file") -> None:
         )
 
 
-def _unique_ids(columns: Sequence[Column]) -> pl.Series:
-    ids = pl.concat([ids_of(column) for column in columns])
+def _unique_ids(keys: Sequence[tuple[Column, pl.Series]]) -> pl.Series:
+    columns, ids = [column for column, _ in keys], pl.concat(ids for _, ids in keys)
     _check_size(len(ids), columns[-1].origin.file)
     if ids.drop_nulls().n_unique() == ids.count():
         return ids
@@ -178,7 +190,11 @@ def _unique_ids(columns: Sequence[Column]) -> pl.Series:
         if row < len(column.cells):
             break
         row -= len(column.cells)
-    raise InputError(column.cell(row).fault("is a duplicate id. Each id must occur once on either side."))
+    complaint = (
+        "is a duplicate id. Each id must occur once on either side: add an --id for each further column "
+        "that tells rows apart, or pick rows with --where."
+    )
+    raise InputError(column.cell(row).fault(complaint), "id", "where")
 
 
 def ids_of(column: Column) -> pl.Series:

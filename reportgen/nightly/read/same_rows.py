@@ -22,7 +22,7 @@ def signed_means(rows: Dataset, options: Options) -> dict[str, SignedMeans]:
     if "cluster" in rows.plan.columns:
         return rows.fold(tally).signed_means(clustered=True)
     header = rows.input.engine.tables[0].header
-    named = [header[at] for at in matches(options.id, header)] if options.id else []
+    named = [header[at] for name in options.id for at in matches(name, header)]
     for name in named or list(filter(named_like_an_id, header))[:_MOST_GUESSED_IDS]:
         keyed = rows.clustered_by(name)
         with suppress(InputError):  # a column of lists is no id

@@ -115,7 +115,10 @@ def _side_by_side(
         raise InputError("Several models' logs are paired in memory. Leave out --engine spark.", "engine")
     sides = [ModelSide(replace(roles.models[0], name=name), Held(own)) for name, own in models.items()]
     first = sides[0].held.tables[0]
-    ids, name = [own_name(options.id or "doc_id", first)], f"{first.name} (and the other logs)"
+    ids, name = (
+        [own_name(name, first) for name in options.id or ["doc_id"]],
+        f"{first.name} (and the other logs)",
+    )
     # Another version of a data set may give the same number to another question.
     hashes = ["doc_hash"] if all(side.held.has("doc_hash") for side in sides) and ids == ["doc_id"] else []
     paired, roles = pair(sides, roles, ids, name, options.missing, alike=hashes)
