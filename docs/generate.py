@@ -147,9 +147,11 @@ def keyword_type(option):
     if own.startswith("tuple"):
         metavar = option.metadata["metavar"]
         labels = "Label | Sequence[Label]"
-        return {"TEXT": labels, "VALUE": labels, "[NAME=]T": "float | Texts | Mapping[str, float]"}.get(
-            metavar, "Texts"
-        )
+        return {
+            "[COL=]TEXT": f"{labels} | Mapping[str, Label]",
+            "VALUE": labels,
+            "[NAME=]T": "float | Texts | Mapping[str, float]",
+        }.get(metavar, "Texts")
     if choices(option.type):
         return f"Literal[{own.replace(' |', ',')}]"
     return by_metavar.get(option.metadata["metavar"], own)

@@ -8,6 +8,8 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, ParamSpec, Protocol
 
+from reportgen.errors import InputError
+
 if TYPE_CHECKING:
     from reportgen.result import Result
     from reportgen.runner.run import ConfigRun
@@ -32,6 +34,11 @@ def _as_called(function: Callable[Arguments, "Result"]) -> Callable[Arguments, "
 
     @wraps(function)
     def call(*data: Arguments.args, **keywords: Arguments.kwargs) -> "Result":
+        if len(data) > 1:
+            raise InputError(
+                "Name the arrays: evaluate(truth=y, prediction=predicted), or evaluate(truth=y, score=p) for "
+                "probabilities. Only a file or a frame goes without a name."
+            )
         keywords["written"] = tuple(keywords)
         return function(*data, **keywords)
 
@@ -94,7 +101,7 @@ def evaluate(
     where: Texts | None = None,
     query: str | None = None,
     columns: Texts | None = None,
-    missing: Label | Sequence[Label] | None = None,
+    missing: Label | Sequence[Label] | Mapping[str, Label] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
@@ -185,7 +192,7 @@ def evaluate(
         where: Use only the rows that have this value. Repeatable.
         query: The data is a database URL or an SQLite file, and this its query. :date is the date.
         columns: The file has no header, and these are its columns. Repeatable.
-        missing: Another spelling of a missing value. Repeatable.
+        missing: Another spelling of a missing value, in any column or in one. Repeatable.
         encoding: The encoding of text files, such as cp932 or utf-16. Default: utf-8.
         sheet: The workbook's sheet. The first visible one if not given.
         decimal: The decimal mark, for files in which 1,234 or 1.234 could be read either way.

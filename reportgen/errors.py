@@ -15,7 +15,7 @@ _MARK = "\x1e"
 _QUOTED = re.compile(r"""“[^”]*”|(?<!\w)(['"])(?:[^\\]|\\.)*?\1(?![^\s.,:;?)\]])""", re.DOTALL)
 _COMMAND = re.compile(r"'reportgen [\w -]+'")
 _WITHHELD = "[withheld]"
-_MORE_WITHHELD = re.compile(r"(?<=\[withheld])(, (\[withheld]|\.\.\.))+")
+_MORE_WITHHELD = re.compile(r"(?<=\[withheld])(, (\[withheld]|\.\.\.))+( and [\d,]+ more)?")
 _NO_HELP = re.compile(r" (Did you mean|Choose from) \[withheld][.?]")
 _ADDRESS = re.compile(r"\b[\w+]+://(\S*@)?[^\s/]*")
 _URL_QUERY = re.compile(r"\?\S+=\S*[^\s.,:)]")

@@ -219,3 +219,8 @@ def test_a_model_s_name_may_hold_an_equals_sign(tmp_path):
         "interval": {"C=0.1": "low,y_true"},
     }
     assert "coverage" in str(reportgen.evaluate(tmp_path / "in.csv", **ranged).models[0].metrics)
+
+
+def test_arrays_without_names_are_told_how_to_call():
+    with pytest.raises(reportgen.InputError, match=r"evaluate\(truth=y, prediction="):
+        reportgen.evaluate([0, 1], [0, 1])

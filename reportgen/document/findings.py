@@ -5,6 +5,7 @@ further values, or to choose a `variant` of its wording. Those that any evaluati
 """
 
 import datetime
+import shlex
 from collections.abc import Callable
 from functools import singledispatch
 from typing import Any
@@ -111,10 +112,16 @@ def _(evidence: SimilarLabels, subject: Subject, model: ModelResult) -> Placehol
 
 @further_values.register
 def _(evidence: DoubtfulInput, subject: Subject, model: ModelResult) -> Placeholders:
-    """What the reader is to type stands without quotation marks."""
+    """What the reader is to type stands whole, and is quoted only as a shell needs it."""
     variant = "marked_quantity" if evidence.kind == "marker" and not subject.result.classes else evidence.kind
-    column, value = (shorten(text, 20) if text else "" for text in (evidence.column, evidence.value))
-    return {"variant": f"{variant}_", "option": evidence.option, "typed_column": column, "typed_value": value}
+    typed = {
+        "column": evidence.column,
+        "value": evidence.value,
+        "pair": f"{evidence.column}={evidence.value}",
+    }
+    return {"variant": f"{variant}_", "option": evidence.option} | {
+        f"typed_{name}": shlex.quote(shorten(text, 80)) if text else "" for name, text in typed.items()
+    }
 
 
 @further_values.register

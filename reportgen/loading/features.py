@@ -13,13 +13,13 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from reportgen.errors import InputError, named, suggestion
+from reportgen.errors import InputError, named
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import encode
 from reportgen.loading.cells.dates import is_date
 from reportgen.loading.cells.numbers import read_numbers
 from reportgen.loading.identifiers import identifies_people, is_identifier
-from reportgen.loading.names import folded, matches, positions
+from reportgen.loading.names import folded, matches, nearest_column, positions
 from reportgen.loading.opening import Input
 from reportgen.loading.sources.delimited import Delimited
 from reportgen.loading.sources.engines import Engine, Local
@@ -101,7 +101,7 @@ def feature_columns(given: Input, options: Options, expected: Collection[str] = 
         )
         names = exact or [name for name in known if fnmatch.fnmatchcase(folded(name), folded(pattern))]
         if not names:
-            remedy = suggestion(pattern, known)
+            remedy = nearest_column(pattern, known)
             raise InputError(
                 f"No column of {first.name} fits --features {named(pattern)}. {remedy}", "features"
             )

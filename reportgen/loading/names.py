@@ -2,12 +2,18 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
-from reportgen.errors import InputError, named, suggestion
+from reportgen.errors import InputError, listed, named, suggestion
 
 _OTHER_WIDTH = re.compile("[\uff00-\uffef]+")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+_TELLING = re.compile(
+    r"tru(e|th)|label|target|actual|observ|gold|outcome|class|pred|forecast|prob|score|logit|risk|model"
+    r"|mark|grade|pass|correct|success|rating|(^|[\W_])(y|p|id)($|[\W_])"
+)
+_LISTED = 12
 
 
 def tidy(text: str) -> str:
@@ -44,10 +50,29 @@ def matches(name: str, header: Sequence[str]) -> list[int]:
     return []
 
 
+def likely_columns(header: Sequence[str]) -> str:
+    """A few for a message: those named like a truth or an output, and last of all a run such as x1, x2, x3.
+
+    Among equals the later ones, since outputs are usually added after the inputs.
+    """
+    names = list(dict.fromkeys(filter(None, header)))
+    stems = {name: re.sub(r"\d+", "", name) for name in names}
+    alike = Counter(stems.values())
+    ranked = sorted(names, key=lambda name: (alike[stems[name]] <= 3, bool(_TELLING.search(folded(name)))))
+    shown = set(ranked[-_LISTED:])
+    rest = f" and {len(names) - _LISTED:,} more" if len(names) > _LISTED else ""
+    return listed([name for name in names if name in shown], _LISTED) + rest
+
+
+def nearest_column(name: str, header: Sequence[str]) -> str:
+    near = suggestion(name, filter(None, header))
+    return f"Choose from {likely_columns(header)}." if near.startswith("Choose") else near
+
+
 def position(name: str, header: Sequence[str], file: str) -> int:
     found = matches(name, header)
     if not found:
-        raise InputError(f"{file} has no column {named(name)}. {suggestion(name, filter(None, header))}")
+        raise InputError(f"{file} has no column {named(name)}. {nearest_column(name, header)}")
     if len(found) > 1:
         places = " and ".join(str(index + 1) for index in found)
         raise InputError(

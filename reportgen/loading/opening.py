@@ -13,6 +13,7 @@ from typing import TypeVar, cast
 
 from reportgen.engine.features import asked_reads
 from reportgen.errors import InputError, listed
+from reportgen.loading.cells.missing import check_columns
 from reportgen.loading.columns.inference import assign_roles, preview
 from reportgen.loading.columns.layouts import class_columns
 from reportgen.loading.columns.roles import BARE, Roles, recogniser
@@ -29,6 +30,7 @@ from reportgen.loading.sources.delimited import Delimited
 from reportgen.loading.sources.engines import Engine, Local
 from reportgen.loading.sources.files import File, Partition, find_files, open_table
 from reportgen.loading.sources.frames import open_frame
+from reportgen.loading.sources.headers import NoHeaderError
 from reportgen.loading.sources.joining import Matching, Unpredicted, in_truth_file, join, shown
 from reportgen.loading.sources.spark import SparkFiles, SparkFrame
 from reportgen.loading.sources.streams import is_url
@@ -125,11 +127,12 @@ def open_input(data: object, options: Options, cleanup: ExitStack, *, stand_in: 
     files, tables = _opened(data, options, cleanup)
     truth_files = find_files([options.truth_file], cleanup) if options.truth_file and not stand_in else []
     _watch(truth_files, cleanup)
-    truth = _tables(truth_files, replace(options, columns=()))
+    truth = _truth_tables(truth_files, options)
     opened = [*zip(files, tables, strict=False), *zip(truth_files, truth, strict=True)]
     exports = (reader.exports(files, tables, options) for reader in task_readers().values())
     if not stand_in and (export := next(filter(None, exports), None)):
         shaped, roles, conditions = export
+        check_columns(options.missing, [*shaped[0].header, *map(roles.original, roles.names)])
         logs = SparkFiles(shaped) if options.engine == "spark" else Local(shaped)
         return Input(logs, roles, files, conditions=conditions, opened=opened, written=tables[0])
     if stand_in:
@@ -137,6 +140,8 @@ def open_input(data: object, options: Options, cleanup: ExitStack, *, stand_in: 
     if is_matrix(tables[0], options) and not truth:
         counts = Local([as_counts(table) for table in tables])
         return Input(counts, matrix_roles(options), files, is_matrix=True, opened=opened)
+    if not stand_in:
+        check_columns(options.missing, [name for table in (*tables, *truth) for name in table.header])
     by_file = is_by_file(options, tables)
     tables = tables if by_file else _from_first_with_rows(tables)
     if is_one_hot(options) and truth:
@@ -186,6 +191,7 @@ def _spark_frame(data: object, options: Options) -> Input:
                 f"{flag(name)} does not go with a Spark frame. Join or filter it in Spark.", name
             )
     frame = SparkFrame(data)
+    check_columns(options.missing, frame.header)
     return Input(frame, assign_roles(frame, None, options), [], written=frame)
 
 
@@ -241,6 +247,17 @@ def _picked(tables: Sequence[InputTable], conditions: Conditions) -> list[InputT
 def _tables(files: Sequence[File], options: Options) -> list[InputTable]:
     recognise = recogniser(options)
     return [open_table(file, options, recognise) for file in files]
+
+
+def _truth_tables(files: Sequence[File], options: Options) -> list[InputTable]:
+    """--columns is for the predictions."""
+    try:
+        return _tables(files, replace(options, columns=()))
+    except NoHeaderError as error:
+        example = ",".join([*options.id, options.truth or "y_true"])
+        raise InputError(
+            f"{error.cause} Add a first line that names its columns, such as {example}."
+        ) from None
 
 
 def _from_first_with_rows(tables: list[InputTable]) -> list[InputTable]:

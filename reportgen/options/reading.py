@@ -33,7 +33,9 @@ class ReadingOptions(ModelOptions):
         None, "The data is a database URL or an SQLite file, and this its query. :date is the date.", "SQL"
     )
     columns: tuple[str, ...] = option((), "The file has no header, and these are its columns.", "A,B,C")
-    missing: tuple[str, ...] = option((), "Another spelling of a missing value.", "TEXT")
+    missing: tuple[str, ...] = option(
+        (), "Another spelling of a missing value, in any column or in one.", "[COL=]TEXT"
+    )
     encoding: str = option("utf-8", "The encoding of text files, such as cp932 or utf-16.", "NAME")
     sheet: str | None = option(None, "The workbook's sheet. The first visible one if not given.", "NAME")
     decimal: Literal["point", "comma"] | None = option(

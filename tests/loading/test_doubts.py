@@ -183,7 +183,7 @@ def test_a_file_that_grows_while_it_is_read_is_refused(file):
     [
         ("logarithms of prices", "", "offset"),
         ("truth from 1, predictions from 0", "--map-prediction=0=1", "never predicts"),
-        ("-100 in the truth", "--missing=-100", "never predicts"),
+        ("-100 in the truth", "--missing y_true=-100", "never predicts"),
         ("a table of counts", "--count n", "Too little"),
         ("class columns reversed", "", "Recalibrate"),
     ],

@@ -23,6 +23,12 @@ BINARY = {
         "target,prediction_label,prediction_score_0,prediction_score_1\n1,1,0.2,0.8\n0,0,0.7,0.3\n",
         {},
     ),
+    "knime": (
+        "KNIME",
+        "Left (y/n),P (Left (y/n)=1),P (Left (y/n)=0),Prediction (Left (y/n))\n1,0.8,0.2,1\n0,0.3,0.7,0\n",
+        {},
+    ),
+    "knime without a label": ("KNIME", "churn,P (churn=no),P (churn=yes)\nyes,0.2,0.8\nno,0.7,0.3\n", {}),
     "h2o": ("H2O", "price,ill,predict,p0,p1\n7,1,1,0.2,0.8\n8,0,0,0.7,0.3\n", {"truth": "ill"}),
     "h2o words": ("H2O", "predict,no,yes,actual\nyes,0.2,0.8,yes\nno,0.7,0.3,no\n", {}),
     "tidymodels": (
@@ -206,3 +212,9 @@ def test_a_column_called_logits_needs_only_its_kind():
     assert "--score-kind margin" in refusal(rows)
     assert load(rows, score_kind="margin").scores() == [0.5, 0.5]
     assert load(rows | {"logits": [-2.0, 0.3]}, score_kind="margin").scores() == [-2.0, 0.3]
+
+
+def test_a_list_of_columns_shows_the_likely_ones():
+    rows = {name: [0, 1] for name in ("churned", *(f"x{n}" for n in range(40)), "risk_new", "x40")}
+    for options in ({}, {"truth": "zzz"}):
+        assert not lacking(refusal(rows, **options), "'churned'", "'risk_new'", "and 31 more")

@@ -4,6 +4,7 @@ import pytest
 
 from reportgen.loading import limits
 from tests.loading.seen import lacking, load, refusal
+from tests.simulations import amounts
 
 pytestmark = pytest.mark.usefixtures("any_split")
 
@@ -89,8 +90,29 @@ def test_fractions_can_be_classes_when_the_task_says_so():
     assert load(table("1.5,2,2.5", "1.5,2.0,2"), task="multiclass").plan.labels == ("1.5", "2", "2.5")
 
 
-def test_many_whole_numbers_need_the_task_unless_they_are_plainly_codes():
-    prices = {"y_true": range(1000, 1400, 10), "y_pred": range(1003, 1403, 10)}
+@pytest.mark.parametrize("shape", amounts.AMOUNTS | amounts.CODES)
+def test_many_whole_amounts_are_a_regression_and_codes_are_not(shape):
+    assert ("regression" in amounts.rates(shape, 300, draws=1)) == (shape in amounts.AMOUNTS)
+
+
+def test_t_is_positive_only_beside_f():
+    seen = load({"y_true": ["t", "t", "f", "NA"], "y_pred": ["t", "f", "f", "t"]})
+    assert (seen.plan.labels, seen.source.dropped) == (("f", "t"), {"missing_truth": 1})
+    assert load({"y_true": ["t", "f"], "y_pred": [1, 1]}).predicted() == ["1", "1"]
+    assert "--positive" in refusal({"y_true": ["T", "H"], "y_score": [0.2, 0.7]})
+
+
+def test_a_missing_value_may_be_for_one_column(file):
+    rows = {"y_true": [1, 0.5, 0], "y_score": [0.5, 0.7, 0.5]}
+    assert load(rows, missing={"Y True": 0.5}).scores() == [0.5, 0.5]
+    assert "Did you mean 'y_true'" in refusal(rows, missing="y_ture=0.5")
+    apart = {"truth_file": file("id,target\n1,1\n2,0.5\n3,0\n", "truth.csv"), "id": "id"}
+    seen = load(file("id,target\n1,0.5\n2,0.7\n3,0.2\n"), missing="target=0.5", **apart)
+    assert seen.scores() == [0.5, 0.2]
+
+
+def test_whole_numbers_that_could_be_either_need_the_task_unless_they_are_plainly_codes():
+    prices = {"y_true": range(1000, 1400, 10), "y_pred": [1200] * 40}
     assert "--task" in refusal(prices)
     assert load(prices, task="regression").truth[0] == 1000
     assert len(load({"y_true": [*range(30)] * 3, "y_pred": [*range(30)] * 3}).plan.labels) == 30

@@ -94,7 +94,7 @@ def test_codes_and_mixtures_are_categories_wherever_they_begin():
 
 
 @pytest.mark.usefixtures("any_split")
-@pytest.mark.parametrize("cells", [[str(number) for number in range(30)], [str(day) for day in days(30)]])
+@pytest.mark.parametrize("cells", [[str(number / 2) for number in range(30)], [str(day) for day in days(30)]])
 def test_a_stray_word_among_numbers_or_dates_is_refused(cells):
     assert not lacking(refusal(by([*cells, "unknown"]), slice="x"), "row 31", "unknown", "--missing")
     assert sliced([*cells, "unknown"], missing="unknown").slices()[-1] == "(missing)"
@@ -157,3 +157,10 @@ def test_an_id_as_a_slice_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "SLICE_VALUES", 50)
     assert "over 50 different values" in refusal(by([f"u{index}" for index in range(99)]), slice="x")
     assert sliced(np.arange(99.0)).plan.slices[0].kind == "band"
+
+
+@pytest.mark.parametrize(
+    ("step", "values", "kind"), [(1, 30, "category"), (1, 31, "band"), (0.5, 13, "band")]
+)
+def test_up_to_thirty_whole_numbers_are_groups(step, values, kind):
+    assert sliced(np.arange(1_000) % values * step).plan.slices[0].kind == kind

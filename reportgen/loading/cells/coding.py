@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from reportgen.errors import InputError, named
+from reportgen.loading.cells.missing import spellings_in
 from reportgen.loading.cells.printed import one_hot_codes, single_items, unwrapped
 from reportgen.loading.names import tidy
 from reportgen.loading.sources.table import Column, Selection, as_text
@@ -68,6 +69,7 @@ def encode(column: Column, missing: Sequence[str] = (), dates: bool = False) -> 
     if dates and values.str.contains(":", literal=True).any():
         days, values = _dictionary(values.str.strip_chars().str.replace(_TIME_OF_DAY, "$1"))
         codes = days[codes]
+    missing = spellings_in(column.cells.name, missing)
     absent = {*missing, *(f"{text}.0" for text in missing)}
     texts = tuple("" if text in absent else text for text in map(unwrapped, map(tidy, values.to_list())))
     return Coded(codes.astype(np.min_scalar_type(len(texts)), copy=False), texts)

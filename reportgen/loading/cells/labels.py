@@ -9,9 +9,9 @@ from reportgen.errors import InputError
 from reportgen.loading.names import folded, loose, plain, tidy
 from reportgen.records.source import LabelVariants
 
-OPPOSITES = {"1": "0", "yes": "no", "positive": "negative"}
+OPPOSITES = {"1": "0", "yes": "no", "positive": "negative", "t": "f"}
 _BOOLEANS = {"true": "1", "false": "0"}
-_ANSWERS = {"yes": "1", "no": "0"}
+_ANSWERS = {"yes": "1", "no": "0", "t": "1", "f": "0"}
 # 2,000 is left alone: it may be two thousand.
 _WHOLE = re.compile(r"\+?(-?(?:0|[1-9][0-9]*))(?:\.0+|,(?:0|00|0000+))?|([01]),000")
 _EXPONENTIAL = re.compile(r"-?[0-9](\.[0-9]+[eE][+-]?|[eE][+-])[0-9]{1,2}")
@@ -32,7 +32,8 @@ def key(label: str) -> str:
 
 
 def is_boolean(label: str) -> bool:
-    return key(label) in ("0", "1", *_ANSWERS)
+    """Not t and f, which may also be two letters among many."""
+    return key(label) in ("0", "1", "yes", "no")
 
 
 def in_order(labels: Iterable[str]) -> list[str]:

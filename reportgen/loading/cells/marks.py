@@ -1,13 +1,16 @@
 """Marks that are written as words."""
 
+import numpy as np
 import polars as pl
 
+from reportgen.errors import InputError
 from reportgen.loading.cells import printed
+from reportgen.loading.cells.numbers import read_numbers
 from reportgen.loading.sources.table import Column
 
 _WORDS = {
-    **dict.fromkeys(("true", "yes", "pass", "passed", "right", "correct"), "1"),
-    **dict.fromkeys(("false", "no", "fail", "failed", "wrong", "incorrect"), "0"),
+    **dict.fromkeys(("true", "yes", "pass", "passed", "right", "correct", "t", "y", "c"), "1"),
+    **dict.fromkeys(("false", "no", "fail", "failed", "wrong", "incorrect", "f", "n", "i"), "0"),
 }
 _NO_MARK = "holds several values, and a mark is one number. Name another column with --grade."
 
@@ -22,5 +25,15 @@ def as_marks(column: Column) -> Column:
     if cells.dtype != pl.String or cells.cast(pl.Float64, strict=False).null_count() == cells.null_count():
         return column
     column.refuse(cells.str.contains(r"^\[.*,|^\{").fill_null(False).to_numpy(), _NO_MARK)
-    digits = cells.str.strip_chars().str.to_lowercase().replace_strict(_WORDS, default=None)
-    return Column(digits.fill_null(cells), column.origin)
+    words = cells.str.strip_chars().str.to_lowercase()
+    # Beside Inspect's C and I, a P is partly correct. Beside F it would be a pass, so there it is refused.
+    meanings = _WORDS | {"p": "0.5"} if words.is_in(["c", "i"]).any() else _WORDS
+    return Column(words.replace_strict(meanings, default=None).fill_null(cells), column.origin)
+
+
+def holds_marks(column: Column) -> bool:
+    try:
+        numbers = read_numbers(as_marks(column))
+    except InputError:
+        return False
+    return numbers.unreadable is None and not np.isnan(numbers.values).all()

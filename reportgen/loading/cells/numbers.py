@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.loading.cells import printed
+from reportgen.loading.cells.missing import spellings_in
 from reportgen.loading.sources.table import Column, Origin, SourceCell, as_text
 from reportgen.tallies.rows import Floats, Mask
 
@@ -44,7 +45,7 @@ class Numbers:
 
 def read_numbers(column: Column, missing: Sequence[str] = (), comma: bool = False) -> Numbers:
     """Only a cell that could be read either way is read by `comma`; `clues` lets the survey check that."""
-    cells = printed.single_items(column.cells)
+    cells, missing = printed.single_items(column.cells), spellings_in(column.cells.name, missing)
     if cells.dtype.is_nested():
         return Numbers(np.full(len(cells), np.nan), cells.is_not_null().to_numpy())
     if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):

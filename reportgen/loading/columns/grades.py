@@ -1,8 +1,9 @@
 """The columns of graded answers."""
 
 from reportgen.engine.features import asked_reads
-from reportgen.errors import InputError, listed
+from reportgen.errors import InputError
 from reportgen.loading.columns.roles import Model, named_models
+from reportgen.loading.names import likely_columns
 from reportgen.loading.sources.table import InputTable
 from reportgen.options import Options
 from reportgen.options.declaration import flag
@@ -24,7 +25,7 @@ def graded_models(table: InputTable, options: Options) -> tuple[Model, ...]:
         )
     if not options.grade:
         raise InputError(
-            f"{table.name}: name each model's marks with --grade. It has {listed(table.header, 12)}.",
+            f"{table.name}: name each model's marks with --grade. It has {likely_columns(table.header)}.",
             "grade",
         )
     return named_models(options, table, ())

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from reportgen.engine.features import asked_reads
-from reportgen.errors import InputError, listed, named
+from reportgen.errors import InputError, named
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import encode
 from reportgen.loading.cells.numbers import read_numbers
@@ -37,7 +37,7 @@ from reportgen.loading.columns.roles import (
     named_models,
     own_name,
 )
-from reportgen.loading.names import folded, loose, matches
+from reportgen.loading.names import folded, likely_columns, loose, matches
 from reportgen.loading.sources.bulk import known_bulky
 from reportgen.loading.sources.joining import in_truth_file, shown
 from reportgen.loading.sources.table import Column, InputTable
@@ -99,7 +99,7 @@ def no_model(file: str, header: Sequence[str]) -> InputError:
         return InputError(f"{file} seems to hold logits. Add --score-kind margin.", "score_kind")
     return InputError(
         f"{file}: no column is plainly the model's output. Name it with --score, --prediction or "
-        f"--probabilities. The columns are {listed(header, 12)}.",
+        f"--probabilities. The columns are {likely_columns(header)}.",
         "score",
         "prediction",
         "probabilities",
@@ -186,7 +186,7 @@ def _truth(
             tool = f"This is {layout.tool}'s layout, but no" if layout and layout.prediction else "No"
             raise InputError(
                 f"{home.name}: {tool} column is plainly the truth. Name it with --truth, or another file "
-                f"with --truth-file. The columns are {listed(home.header, 12)}. If the rows hold marks, "
+                f"with --truth-file. The columns are {likely_columns(home.header)}. If the rows hold marks, "
                 "name those with --grade.",
                 "truth",
                 "truth_file",

@@ -104,6 +104,10 @@ LAYOUTS = (
         probabilities=("predicted_{x}_probs",),
         packed=True,
     ),
+    *(
+        Layout("KNIME", (needed,), "{x}", "Prediction ({x})", probabilities=("P ({x}={class})",))
+        for needed in ("Prediction ({x})", "P ({x}={class})")
+    ),
     Layout(_AMAZON, ("trueLabel",), truth="trueLabel", probabilities=("{class}",)),
 )
 """The first that fits is used."""
@@ -150,16 +154,19 @@ def fitted(layout: Layout, header: Sequence[str]) -> Layout | None:
     columns = {name if layout.spelled else folded(name): name for name in header}
     stem = ""
     for need in (need for need in layout.needs if "{x}" in need):
-        pattern = re.escape(need).replace(re.escape("{x}"), "(.+)")
-        stem = next((found[1] for name in columns if (found := re.fullmatch(pattern, name))), "")
+        pattern = re.escape(folded(need)).replace(r"\{x\}", "(.+?)").replace(r"\{class\}", ".+")
+        stems = [found[1] for name in columns if (found := re.fullmatch(pattern, name))]
+        if not stems:
+            return None
+        stem = min(stems, key=len)
 
     def own(name: str | None) -> str | None:
         name = name and name.replace("{x}", stem)
         return name and columns.get(name if layout.spelled else folded(name))
 
-    if not all(map(own, layout.needs)):
+    if not all(own(need) for need in layout.needs if "{x}" not in need):
         return None
-    patterns = tuple(own(pattern) or pattern for pattern in layout.probabilities)
+    patterns = tuple(own(text) or text.replace("{x}", own("{x}") or stem) for text in layout.probabilities)
     return replace(
         layout,
         truth=own(layout.truth),

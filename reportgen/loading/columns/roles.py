@@ -5,9 +5,9 @@ from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any, Literal
 
-from reportgen.errors import InputError, listed, named
+from reportgen.errors import InputError, named
 from reportgen.loading.columns.layouts import KNOWN_NAMES, class_columns
-from reportgen.loading.names import loose, matches, position
+from reportgen.loading.names import likely_columns, loose, matches, position
 from reportgen.loading.sources.headers import Recognise
 from reportgen.loading.sources.joining import in_truth_file
 from reportgen.loading.sources.table import InputTable
@@ -233,7 +233,7 @@ def _probabilities(
     if not columns:
         raise InputError(
             f"No column of {table.name} fits --probabilities {named(pattern)}. "
-            f"It has {listed(table.header, 12)}.",
+            f"It has {likely_columns(table.header)}.",
             "probabilities",
         )
     return Probabilities(pattern, columns, known_only=pattern == BARE)

@@ -12,6 +12,7 @@ from reportgen.loading.cells.faults import ValueFault
 from reportgen.loading.cells.labels import in_order, whole_number
 from reportgen.loading.doubts.surveyed import Surveyed
 from reportgen.loading.plan.classes import PLACEHOLDER
+from reportgen.loading.sources.table import AS_MISSING
 from reportgen.records.source import Doubt
 from reportgen.tallies.rows import Batch
 
@@ -94,6 +95,6 @@ def odd_label(data: Surveyed) -> list[Doubt]:
     rows_per_stray = limits.TELLING_ROWS if len(labels) == 3 else 100
     rare = len(columns) == 1 and rows <= min(2, data.survey.rows / rows_per_stray)
     if rare and not has_column and not _is_marker(word, set(labels), set(labels)):
-        remedy = "Correct it, add it with --missing or, if it is a class, give it a name with --class-names."
+        remedy = f"Correct it, add {AS_MISSING} or, if it is a class, give it a name with --class-names."
         raise ValueFault(columns[0], word, f"is unlike the other labels. {remedy}", "missing", "class_names")
     return []

@@ -13,6 +13,8 @@ from reportgen.loading.cells.labels import Classes, canonical, classes_of, in_or
 from reportgen.loading.columns.roles import Roles
 from reportgen.loading.plan.codes import check_codes
 from reportgen.loading.sources.joining import shown
+from reportgen.loading.sources.table import AS_MISSING
+from reportgen.loading.survey.amounts import PLAINLY_CLASSES
 from reportgen.loading.survey.parsing import Reading
 from reportgen.loading.survey.totals import Survey, Totals, summed
 from reportgen.options import Options
@@ -22,7 +24,6 @@ _TIE_THEM = (
     "If they are the same classes, tie them with --class-names CODE=NAME (class_names) or, where the model "
     "numbers them otherwise, --map-prediction FROM=TO."
 )
-_PLAINLY_CLASSES = 20
 _CLASS_CODES = 100
 PLACEHOLDER = re.compile(r"n/a|<na>|(\d+:)?[?.\-–—]+|#[a-z/0]+[!?]|\\n|[+-]?inf(inity)?", re.IGNORECASE)
 
@@ -101,7 +102,7 @@ def _refuse_placeholders(used: dict[str, Totals]) -> None:
     for column, totals in used.items():
         words = [text for text in totals if not is_boolean(text) and not _is_whole(text)]
         if words and len(words) < len(totals) and all(map(PLACEHOLDER.fullmatch, words)):
-            remedy = "If it stands for no value, add it with --missing; if a class, add --task multiclass."
+            remedy = f"If it stands for no value, add {AS_MISSING}; if a class, add --task multiclass."
             raise ValueFault(
                 column, min(words), f"is not like the column's other labels. {remedy}", "missing", "task"
             )
@@ -116,7 +117,7 @@ def _refuse_quantities(labels: Collection[str], rows: int, roles: Roles, file: s
     numbers = sorted(
         int(canonical(label).replace(" ", "")) for label in labels if _is_whole(label) and len(label) < 30
     )
-    if len(numbers) <= _PLAINLY_CLASSES or len(numbers) < 0.9 * len(labels):
+    if len(numbers) <= PLAINLY_CLASSES or len(numbers) < 0.9 * len(labels):
         return
     if numbers[0] in (0, 1) and 0.9 * numbers[-1] <= len(numbers) <= min(_CLASS_CODES, rows / 2):
         return
@@ -173,8 +174,8 @@ def _third_class(classes: Classes, survey: Survey, roles: Roles, options: Option
     rarest = min(reversed(rows), key=lambda label: (is_boolean(label), rows[label]))
     reason = "--task binary" if options.task else "a model with one score"
     complaint = (
-        f"is one of {len(rows):,} labels ({listed(list(rows))}), but {reason} has two. Correct it or add it "
-        "with --missing; for more classes give --probabilities, and for quantities --prediction."
+        f"is one of {len(rows):,} labels ({listed(list(rows))}), but {reason} has two. Correct it or add "
+        f"{AS_MISSING}; for more classes give --probabilities, and for quantities --prediction."
     )
     for column, totals in survey.labels.items():
         for text in totals:

@@ -14,6 +14,7 @@ from reportgen.loading.cells.faults import ValueFault
 from reportgen.loading.cells.labels import canonical, in_order, key
 from reportgen.loading.cells.numbers import NOT_AVAILABLE, numbers_in
 from reportgen.loading.sources.joining import shown
+from reportgen.loading.sources.table import AS_MISSING
 from reportgen.loading.survey.bands import ValueCounts, band_edges, band_names
 from reportgen.loading.survey.totals import Survey
 from reportgen.records.slices import SliceKind
@@ -21,6 +22,8 @@ from reportgen.tallies.rows import SMALLEST_SLICE, Floats, Indexes, SlicePlan, S
 
 CATEGORIES = 12
 """Up to this many values are all slices. Of more, numbers become bands and the rare ones are folded."""
+_WHOLE_CODES = 30
+"""Up to this many whole numbers are taken for codes, whose order may mean nothing."""
 MOST_SLICES = 300
 _MISFITS = 3
 """With more kinds of text than this among its numbers or dates, a column is one of categories."""
@@ -55,10 +58,10 @@ def suits_bands(values: Collection[str]) -> bool:
         for text, number in zip(present, numbers, strict=True)
         if not np.isfinite(number) or _is_code(text)
     ]
-    numerals = set(present) - set(misfits)
+    numerals, distinct = set(present) - set(misfits), np.unique(numbers[np.isfinite(numbers)])
     return (
         not rules_out_bands(misfits)
-        and len(np.unique(numbers[np.isfinite(numbers)])) > CATEGORIES
+        and len(distinct) > (_WHOLE_CODES if (distinct == distinct.round()).all() else CATEGORIES)
         and not all(map(is_date, numerals))
     )
 
@@ -99,7 +102,7 @@ def check_slice_sizes(survey: Survey, file: str) -> None:
 
 def _refuse_misfits(column: str, misfits: Collection[str], kind: str) -> None:
     if misfits:
-        remedy = "Correct it or, if it means that there is none, add it with --missing."
+        remedy = f"Correct it or, if it means that there is none, add {AS_MISSING}."
         raise ValueFault(
             column, min(misfits), f"is not a {kind}, as the column's other cells are. {remedy}", "missing"
         )

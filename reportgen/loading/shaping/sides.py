@@ -8,14 +8,14 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from reportgen.errors import InputError, listed, named
+from reportgen.errors import InputError, named
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import encode
 from reportgen.loading.cells.labels import canonical
 from reportgen.loading.columns.inference import assign_roles
 from reportgen.loading.columns.layouts import resampling_of
 from reportgen.loading.columns.roles import Roles, own_name
-from reportgen.loading.names import matches
+from reportgen.loading.names import likely_columns, matches
 from reportgen.loading.shaping.pairing import Held, ModelSide, PairedTable, pair
 from reportgen.loading.shaping.picking import Conditions, compared
 from reportgen.loading.sources.files import File
@@ -62,7 +62,7 @@ def _id_columns(table: InputTable, options: Options) -> list[str]:
     if not names:
         raise InputError(
             f"--models-by pairs the models' rows by --id, so name that column. {table.name} has "
-            f"{listed(table.header, 12)}.",
+            f"{likely_columns(table.header)}.",
             "id",
             "models_by",
         )

@@ -23,6 +23,13 @@ Recognise = Callable[[str], bool]
 """Whether a cell is the name of a column that the user or a convention would look for."""
 
 
+class NoHeaderError(InputError):
+    def __init__(self, file: str, row: int, columns: int) -> None:
+        self.cause = f"{file} seems to have no header: row {row} looks like the rows below it."
+        remedy = f"Name its {columns:,} columns with --columns, as in --columns y_true,y_pred."
+        super().__init__(f"{self.cause} {remedy}", "columns")
+
+
 @dataclass(frozen=True)
 class Expected:
     """What the options say about a file's header."""
@@ -73,13 +80,10 @@ def _named_by_row(rows: TextRows, widths: Sequence[int], expected: Expected, fil
     stranded = [index for index in range(first) if widths[index] == len(names) > 1 and _is_data(rows[index])]
     start = first + 1 + any(_RULE.fullmatch(" ".join(row)) for row in rows[first + 1 : first + 2])
     columns = _columns_below(names, rows[start:])
-    could_be_data, fault = _could_be_data(names, columns), None
+    could_be_data = _could_be_data(names, columns)
+    fault: InputError | None = None
     if could_be_data and not _is_meant_as_header(names, columns, expected.truth):
-        fault = InputError(
-            f"{file} seems to have no header: row {first + 1} looks like the rows below it. Name its "
-            f"{len(names):,} columns with --columns, as in --columns y_true,y_pred.",
-            "columns",
-        )
+        fault = NoHeaderError(file, first + 1, len(names))
     elif stranded:  # as sorting a whole file leaves; it must not pass for a title
         fault = InputError(
             f"{file}: row {stranded[0] + 1} looks like data, but stands above the header in row "

@@ -15,6 +15,8 @@ from reportgen.tallies.rows import Mask
 
 Selection = Mask | NDArray[np.int64]
 Places = range | NDArray[np.int64]
+AS_MISSING = "--missing COL=TEXT"
+"""In a complaint about a cell, this becomes the very words that leave such cells out."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class SourceCell:
 
     def fault(self, complaint: str) -> str:
         shown = self.value if len(self.value) <= 80 else self.value[:77] + "..."
+        if shown == self.value:
+            complaint = complaint.replace(AS_MISSING, f"--missing {f'{self.column}={shown.strip()}'!r}")
         return f"{self.file}, {self.place}, column {named(self.column)}: {shown!r} {complaint}"
 
 

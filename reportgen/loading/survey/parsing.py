@@ -1,8 +1,9 @@
 """Raw cells become codes and numbers, and unusable rows are left out and counted. A pure function."""
 
 import operator
+import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any
@@ -19,7 +20,9 @@ from reportgen.loading.cells.marks import as_marks
 from reportgen.loading.cells.numbers import NOT_AVAILABLE, MarkClue, Numbers, plain_fractions, read_numbers
 from reportgen.loading.cells.probabilities import Shares, unpack
 from reportgen.loading.columns.roles import Probabilities, Roles
+from reportgen.loading.sources.joining import shown
 from reportgen.loading.sources.table import Chunk, Selection, SourceCell, as_text
+from reportgen.loading.survey.unreadable import no_number
 from reportgen.records.source import DropReason
 from reportgen.tallies.rows import Feature, Floats, Indexes, LeftOut, Mask
 from reportgen.tallies.sketch import Hashes
@@ -49,6 +52,12 @@ class Reading:
     mapping: Mapping[str, str] = field(default_factory=dict)
     """What the models' codes mean, by their keys."""
     logits: frozenset[Probabilities] = frozenset()
+
+    def missing_in(self, name: str) -> Sequence[str]:
+        """Where both files call their column target, target=0.5 is a draw in the truth, and still a score."""
+        if name == self.roles.truth or self.roles.original(name) != shown(self.roles.truth):
+            return self.missing
+        return [text for text in self.missing if not re.search(r"=\s*0?\.\d+$", text)]
 
     def holds_out(self, part: str) -> bool:
         """Whether this value of the split column leads the report."""
@@ -180,7 +189,7 @@ def is_missing(label: str, text_labels: bool) -> bool:
 
 
 def _labels(chunk: Chunk, name: str, reading: Reading, remarks: Remarks) -> Coded:
-    coded = encode(chunk.columns[name], reading.missing)
+    coded = encode(chunk.columns[name], reading.missing_in(name))
     if not reading.mapping or name == reading.roles.truth:
         return coded
     remarks.codes[name] = frozenset(map(key, coded.values[: limits.SPELLINGS]))
@@ -192,7 +201,7 @@ def _read(chunk: Chunk, name: str, reading: Reading, remarks: Remarks) -> Number
     if not reading.roles.truth and name in reading.roles.predictions:
         column = as_marks(column)
     where = Where(column.origin.file, column.origin.separator, name)
-    numbers = read_numbers(column, reading.missing, where in reading.commas)
+    numbers = read_numbers(column, reading.missing_in(name), where in reading.commas)
     if numbers.clues:
         remarks.clues[where] = numbers.clues
     return numbers
@@ -201,18 +210,7 @@ def _read(chunk: Chunk, name: str, reading: Reading, remarks: Remarks) -> Number
 def _numbers(chunk: Chunk, name: str, reading: Reading, remarks: Remarks) -> Floats:
     column, numbers = chunk.columns[name], _read(chunk, name, reading, remarks)
     if numbers.unreadable is not None:
-        cell = column.cell(int(numbers.unreadable.argmax()))
-        if cell.value.startswith(("[", "{")):
-            raise InputError(
-                cell.fault("is not a number. A list of class probabilities is named with --probabilities."),
-                "probabilities",
-            )
-        raise InputError(
-            cell.fault(
-                "is not a number. Correct it or, if it means that there is none, add it with --missing."
-            ),
-            "missing",
-        )
+        raise no_number(column, numbers, name, reading.roles)
     values = numbers.values
     if not -_LARGEST < values.min() <= values.max() < _LARGEST:
         column.refuse(np.isinf(values), "is infinite; only finite numbers can be evaluated.")

@@ -14,6 +14,7 @@ from reportgen.loading.cells.numbers import numbers_in
 from reportgen.loading.columns.roles import Model, Roles
 from reportgen.loading.names import tidy
 from reportgen.loading.plan.slices import rules_out_bands, suits_bands
+from reportgen.loading.survey.amounts import are_amounts
 from reportgen.loading.survey.parsing import Reading, is_missing
 from reportgen.loading.survey.totals import Survey
 from reportgen.options import Options
@@ -39,6 +40,8 @@ def revised(reading: Reading, survey: Survey, roles: Roles, options: Options) ->
         for name, totals in survey.labels.items()
     }
     numeric = reading.numeric | _numeric(present, reading, options)
+    if _may_be_amounts(reading.roles, options) and any(map(are_amounts, survey.pairs.values())):
+        numeric |= {roles.truth, *roles.predictions}
     text_labels = _with_text_labels({name: values for name, values in present.items() if name not in numeric})
     spellings = {
         value
@@ -94,6 +97,14 @@ def _numeric(present: dict[str, list[str]], reading: Reading, options: Options) 
     return scores
 
 
+def _may_be_amounts(roles: Roles, options: Options) -> bool:
+    """Nothing says that they are classes. In a table of counts, a rare miss has a row as a common hit has."""
+    scored = any(model.score or model.probabilities for model in roles.models)
+    return not (
+        asked_reads(options) or scored or roles.count or options.class_names or options.map_prediction
+    )
+
+
 def _has_fractions(values: Collection[str]) -> bool:
     """Most values are numbers, so that a stray word is an unreadable cell, and not all are class codes."""
     texts = [canonical(value) for value in values]
@@ -104,7 +115,8 @@ def _has_fractions(values: Collection[str]) -> bool:
 def _with_text_labels(present: dict[str, list[str]]) -> frozenset[str]:
     """A column that holds nothing but NA goes with the other columns."""
     words = {name: [value for value in values if not is_boolean(value)] for name, values in present.items()}
-    text_labels = {name for name, values in words.items() if values and np.isnan(numbers_in(values)).any()}
+    words = {name: values for name, values in words.items() if not set(map(key, values)) <= {"t", "f"}}
+    text_labels = {name for name, values in words.items() if np.isnan(numbers_in(values)).any()}
     return frozenset(text_labels | {name for name, values in present.items() if text_labels and not values})
 
 

@@ -16,6 +16,7 @@ from reportgen.loading.cells.numbers import MarkClue
 from reportgen.loading.columns.roles import Probabilities
 from reportgen.loading.sources.table import Chunk, SourceCell
 from reportgen.loading.survey.agreement import Outcomes, Overruled, overruled, scores_by_outcome
+from reportgen.loading.survey.amounts import SAMPLED_PAIRS, Pairs, sampled_pairs
 from reportgen.loading.survey.bands import ValueCounts, histogram
 from reportgen.loading.survey.fingerprints import Fingerprint, fingerprint
 from reportgen.loading.survey.parsing import ROUNDING, Parsed, Reading, Remarks, parse
@@ -80,6 +81,8 @@ class Survey:
     codes: dict[str, frozenset[str]] = field(default_factory=dict)
     scores: dict[Outcomes, ValueCounts] = field(default_factory=dict)
     overruled: Counter[Overruled] = field(default_factory=Counter)
+    pairs: dict[str, Pairs] = field(default_factory=dict)
+    """By the column of predictions, a sample of the first chunks."""
 
     @property
     def overflowing(self) -> bool:
@@ -112,6 +115,7 @@ class Survey:
             _merged(self.codes, other.codes, operator.or_),
             _merged(self.scores, other.scores, operator.add),
             self.overruled + other.overruled,
+            _merged(self.pairs, other.pairs, lambda ours, theirs: (ours + theirs)[: 5 * SAMPLED_PAIRS]),
         )
 
 
@@ -159,6 +163,11 @@ def survey_chunk(reading: Reading, chunk: Chunk) -> tuple[Survey, Parsed]:
             pair for m in models for pair in scores_by_outcome(m, parsed, roles.truth, count).items()
         ),
         overruled=sum((overruled(model, parsed, count) for model in models), Counter()),
+        pairs={
+            name: sampled_pairs(parsed.labels[roles.truth], coded)
+            for name, coded in parsed.labels.items()
+            if name != roles.truth and roles.truth in parsed.labels
+        },
     )
     return survey if survey.overflowing else survey + Survey(fingerprint=fingerprint(parsed, roles)), parsed
 

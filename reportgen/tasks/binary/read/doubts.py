@@ -33,10 +33,13 @@ def markers(data: Surveyed) -> list[Doubt]:
             all(abs(value) >= 10 for value in extremes.outliers) and extremes.rows >= 10 * limits.TELLING_ROWS
         )
         if few and (whole or far):
-            cell = extremes.lowest if extremes.low < -ROUNDING else extremes.highest
+            is_low = extremes.low < -ROUNDING
+            cell, value = (extremes.lowest, extremes.low) if is_low else (extremes.highest, extremes.high)
+            marker = f"{cell.column}={value!r}".removesuffix(".0")
             complaint = (
                 "lies outside 0 to 1, unlike the probabilities around it. Correct it or, if it stands for no "
-                "score, add it with --missing. If the scores are no probabilities, add --score-kind margin."
+                f"score, add --missing {marker!r}. If the scores are no probabilities, add "
+                "--score-kind margin."
             )
             raise InputError(cell.fault(complaint), "missing", "score_kind")
     return []

@@ -11,7 +11,7 @@ from reportgen.records.source import PositiveRule
 
 _WORD = r"(?:p|pr|probs?|proba|probability|score|pred|predicted|prediction|class|is|y|of|risk)"
 
-_AFFIXES = (rf"^[\W_]*(?:{_WORD}(?:[\W_]+|(?=\d)))+|\)$", rf"(?:[\W_]+{_WORD})+$")
+_AFFIXES = (rf"^[\W_]*(?:{_WORD}(?:[\W_]+|(?=\d)))+|\)$", rf"(?:[\W_]+{_WORD})+$", r"^.*=|\)$")
 
 
 def choose_positive(
@@ -58,7 +58,8 @@ def _conventional(classes: Classes, lone_score: bool) -> str | None:
         if len(by_key) < len(labels):
             return None
         for positive, negative in OPPOSITES.items():
-            if positive in by_key:
+            # T is as often tails, a tumour or the treated, unless it stands beside F.
+            if positive in by_key and (positive != "t" or set(by_key) <= {"t", "f"}):
                 # A score beside 1 and 2 is as often about 2: scikit-learn's second column is.
                 doubtful = lone_score and any(other.isdecimal() and int(other) > 1 for other in by_key)
                 return None if doubtful else by_key[positive]

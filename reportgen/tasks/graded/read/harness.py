@@ -14,8 +14,7 @@ import numpy as np
 from reportgen.errors import InputError, listed
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import encode
-from reportgen.loading.cells.marks import as_marks
-from reportgen.loading.cells.numbers import read_numbers
+from reportgen.loading.cells.marks import holds_marks
 from reportgen.loading.columns.inference import assign_roles, preview
 from reportgen.loading.columns.roles import Roles, own_name
 from reportgen.loading.readers import Shaped
@@ -183,18 +182,10 @@ def _holds_one_filter(table: InputTable) -> bool:
 def _only_metric(table: InputTable) -> str:
     """Metrics such as f1 and bleu are worked out over all the rows, and hold lists."""
     columns = preview(table, [name for name in table.header if name not in _NO_MARKS] or ["doc_id"])
-    found = [name for name, column in columns.items() if name not in _NO_MARKS and _holds_marks(column)]
+    found = [name for name, column in columns.items() if name not in _NO_MARKS and holds_marks(column)]
     if len(found) == 1:
         return found[0]
     fault = (
         f"the mark could be any of {listed(found, 8)}" if found else "no metric is one mark for each answer"
     )
     raise InputError(f"{table.name} is a log of {_TOOL}, and {fault}. Name one with --grade.", "grade")
-
-
-def _holds_marks(column: Column) -> bool:
-    try:
-        numbers = read_numbers(as_marks(column))
-    except InputError:
-        return False
-    return numbers.unreadable is None and not np.isnan(numbers.values).all()
