@@ -62,9 +62,10 @@ class _Sample:
 
 def giveaways(dataset: Dataset, options: Options) -> Giveaways:
     header, roles = dataset.input.engine.tables[0].header, dataset.recipe.reading.roles
+    is_clustered = bool(options.cluster) or "cluster" in dataset.plan.columns
     used = [name for name in roles.names if name not in roles.slices]
     free = [name for name in header if name and name not in used and header.count(name) == 1]
-    ids = [name for name in free if not options.cluster and _is_id(name, options)]
+    ids = [name for name in free if not is_clustered and _is_id(name, options)]
     ids = [name for name in ids if name not in roles.slices or _names_subjects(name, options)]
     ids.sort(key=lambda name: not _names_subjects(name, options))
     splits = [name for name in free if not options.split and _MAY_BE_A_SPLIT.search(name)]
@@ -79,7 +80,7 @@ def giveaways(dataset: Dataset, options: Options) -> Giveaways:
         return [name for name in names if not any(_is_nested(chunk, name) for chunk in sample.chunks)]
 
     repeats = next(filter(None, (_repeats(name, sample, options) for name in simple(ids))), None)
-    if not (repeats or options.cluster or roles.count):
+    if not (repeats or is_clustered or roles.count):
         repeats = _fanned_out(sample.batches)
     training = (_training(name, sample, dataset) for name in simple(splits))
     parts = [part.value for part in dataset.recipe.parts.plan.values] if dataset.recipe.parts else []
