@@ -35,7 +35,7 @@ SHEET_CELLS = 20_000_000
 EMPTY_SHEET_CELLS = 1_000_000
 """Where they are also nine in ten of that rectangle."""
 UNPACKED_BYTES = 2_000_000_000
-"""Of one sheet, or one array of an .npz file."""
+"""Of one sheet, one array of an .npz file, or one .eval log."""
 
 
 def rows_per_batch(values: int) -> int:

@@ -14,6 +14,7 @@ from typing import TypeVar, cast
 from reportgen.engine.features import asked_reads
 from reportgen.errors import InputError, listed
 from reportgen.loading.cells.missing import check_columns
+from reportgen.loading.columns.fields import with_asked_paths
 from reportgen.loading.columns.inference import assign_roles, preview
 from reportgen.loading.columns.layouts import class_columns
 from reportgen.loading.columns.roles import BARE, Roles, recogniser
@@ -23,6 +24,7 @@ from reportgen.loading.shaping.matrices import as_counts, is_matrix, looks_like_
 from reportgen.loading.shaping.one_hot import is_one_hot, one_hot
 from reportgen.loading.shaping.picking import Conditions, conditions_of, picked, picked_truth, refuse_if_none
 from reportgen.loading.shaping.sides import is_by_file, paired_models
+from reportgen.loading.shaping.stacked import stacked_models
 from reportgen.loading.sources.bulk import Bulky, any_column, bulky
 from reportgen.loading.sources.changes import changed, unchanged
 from reportgen.loading.sources.databases import run_query
@@ -135,6 +137,7 @@ def open_input(data: object, options: Options, cleanup: ExitStack, *, stand_in: 
         check_columns(options.missing, [*shaped[0].header, *map(roles.original, roles.names)])
         logs = SparkFiles(shaped) if options.engine == "spark" else Local(shaped)
         return Input(logs, roles, files, conditions=conditions, opened=opened, written=tables[0])
+    tables, truth = (with_asked_paths(own, options) for own in (tables, truth))
     if stand_in:
         tables = [Partition(table, {stand_in: "0"}) for table in tables]
     if is_matrix(tables[0], options) and not truth:
@@ -157,6 +160,12 @@ def open_input(data: object, options: Options, cleanup: ExitStack, *, stand_in: 
         tables = [each.expecting_numbers(numbers) if isinstance(each, Delimited) else each for each in tables]
     own = {name: values for name, values in conditions.items() if name == shown(name)}
     unpicked, tables = tables, _picked(tables, own)
+    if stacked := stacked_models(tables, roles, options):
+        if stacked.is_sure and options.engine == "local":
+            options = replace(options, models_by=stacked.column)
+            roles = replace(roles, implied=(("models_by", stacked.column),))
+        else:
+            roles = replace(roles, doubts=(stacked.doubt,))
     if options.models_by:
         paired, roles = paired_models(files, tables, truth_file, roles, own, options)
         tables = [paired]
@@ -192,7 +201,9 @@ def _spark_frame(data: object, options: Options) -> Input:
             )
     frame = SparkFrame(data)
     check_columns(options.missing, frame.header)
-    return Input(frame, assign_roles(frame, None, options), [], written=frame)
+    roles = assign_roles(frame, None, options)
+    stacked = stacked_models([frame], roles, options)
+    return Input(frame, replace(roles, doubts=(stacked.doubt,)) if stacked else roles, [], written=frame)
 
 
 def _opened(data: object, options: Options, cleanup: ExitStack) -> tuple[list[File], list[InputTable]]:
@@ -211,13 +222,19 @@ def _opened(data: object, options: Options, cleanup: ExitStack) -> tuple[list[Fi
         if len(sources) != 1:
             raise InputError("--query needs one database: its URL, or an SQLite file.", "query")
         return [], [run_query(sources[0], options.query, options.as_of or datetime.date.today(), cleanup)]
-    files = find_files(sources, cleanup)
-    for reader in task_readers().values():
-        files = reader.files(files)
+    files = data_files(sources, cleanup)
     _watch(files, cleanup)
     if options.engine == "spark":
         files = [_for_executors(file) for file in files]
     return files, _tables(files, options) if files else [open_frame(data)]
+
+
+def data_files(sources: Sequence[str], cleanup: ExitStack) -> list[File]:
+    """Without those that a tool leaves beside its rows."""
+    files = find_files(sources, cleanup)
+    for reader in task_readers().values():
+        files = reader.files(files)
+    return files
 
 
 def _watch(files: Sequence[File], cleanup: ExitStack) -> None:

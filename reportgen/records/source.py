@@ -36,6 +36,8 @@ class Setting(Record):
 DoubtKind = Literal[
     "counts",
     "pooled_models",
+    "unpaired_models",
+    "unfinished",
     "resamples",
     "unindexed_truth",
     "cut_off",
@@ -97,6 +99,8 @@ class Source(Record):
     """Only the rows with one of these values in each of these columns were read."""
     query: str | None = None
     """A digest of the query. Its text is not kept, since it may hold a secret."""
+    failures: dict[str, int] = {}
+    """By model, the answers that ended in an error and were given the worst mark, where a tool's log says."""
     doubts: list[Doubt] = []
     contradictions: dict[str, Contradiction | None] = {}
     """By model, for those that give both labels and scores."""

@@ -23,9 +23,10 @@ from reportgen.loading.cells.dates import is_date
 from reportgen.loading.columns.roles import recogniser
 from reportgen.loading.dataset import Dataset, open_dataset
 from reportgen.loading.names import loose
+from reportgen.loading.opening import data_files
 from reportgen.loading.plan.slices import CATEGORIES, suits_bands
 from reportgen.loading.sources.bulk import known_bulky
-from reportgen.loading.sources.files import find_files, open_table
+from reportgen.loading.sources.files import open_table
 from reportgen.loading.sources.streams import is_url
 from reportgen.loading.sources.table import Column, InputTable
 from reportgen.options import Options, every_option
@@ -67,7 +68,7 @@ def _body(file: str, options: Options, folder: Path) -> list[str]:
         table = (
             None
             if options.query
-            else open_table(find_files([file], cleanup)[0], options, recogniser(options))
+            else open_table(data_files([file], cleanup)[0], options, recogniser(options))
         )
         try:
             dataset = cleanup.enter_context(
@@ -81,7 +82,11 @@ def _body(file: str, options: Options, folder: Path) -> list[str]:
             *_inferred(dataset, options),
             *_given(options, folder),
             *_gathering(seen, dataset),
-            *_slices(table, [*dataset.recipe.reading.roles.names, *telling], options),
+            *_slices(
+                table if dataset.recipe.reading.roles.truth or not dataset.source.layout else None,
+                [*dataset.recipe.reading.roles.names, *telling],
+                options,
+            ),
             *_time(dataset),
             *_hints(dataset.plan.task, options),
         ]

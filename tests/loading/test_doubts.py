@@ -230,10 +230,3 @@ def test_logarithms_of_probabilities_are_doubted_until_they_have_a_threshold():
     rows = draw(FAULTS["logarithms of probabilities"][1], 400)
     assert doubts(rows) == [("log_probabilities", "score_kind", "y_score", None)]
     assert not doubts(rows, threshold=-0.7) and not doubts(rows, score_kind="margin")
-
-
-def test_models_in_one_column_are_doubted_until_they_are_told_apart():
-    rows = draw(misreads.two_models, paired=True) | {"y_true": np.arange(100) // 2 % 2}
-    assert doubts(rows) == doubts(rows, id="case_id") == [("pooled_models", "models_by", "model", "case_id")]
-    for options in ({"models_by": "model", "id": "case_id"}, {"where": "model=new"}, {"slice": "model"}):
-        assert not doubts(rows, **options)

@@ -28,7 +28,6 @@ BINARY = {
         "Left (y/n),P (Left (y/n)=1),P (Left (y/n)=0),Prediction (Left (y/n))\n1,0.8,0.2,1\n0,0.3,0.7,0\n",
         {},
     ),
-    "knime without a label": ("KNIME", "churn,P (churn=no),P (churn=yes)\nyes,0.2,0.8\nno,0.7,0.3\n", {}),
     "h2o": ("H2O", "price,ill,predict,p0,p1\n7,1,1,0.2,0.8\n8,0,0,0.7,0.3\n", {"truth": "ill"}),
     "h2o words": ("H2O", "predict,no,yes,actual\nyes,0.2,0.8,yes\nno,0.7,0.3,no\n", {}),
     "tidymodels": (
@@ -218,3 +217,10 @@ def test_a_list_of_columns_shows_the_likely_ones():
     rows = {name: [0, 1] for name in ("churned", *(f"x{n}" for n in range(40)), "risk_new", "x40")}
     for options in ({}, {"truth": "zzz"}):
         assert not lacking(refusal(rows, **options), "'churned'", "'risk_new'", "and 31 more")
+
+
+def test_knime_s_probabilities_say_which_column_is_the_truth(file):
+    path = file("class,P (class=bad),P (class=good)\nbad,0.8,0.2\ngood,0.3,0.7\ngood,0.1,0.9\n")
+    for options in ({}, {"score": "P (class=bad)"}):
+        seen = load(path, **options)
+        assert (seen.plan.labels, seen.scores()) == (("good", "bad"), [0.8, 0.3, 0.1])

@@ -92,7 +92,11 @@ def test_fractions_can_be_classes_when_the_task_says_so():
 
 @pytest.mark.parametrize("shape", amounts.AMOUNTS | amounts.CODES)
 def test_many_whole_amounts_are_a_regression_and_codes_are_not(shape):
-    assert ("regression" in amounts.rates(shape, 300, draws=1)) == (shape in amounts.AMOUNTS)
+    (read_as,) = amounts.rates(shape, 300, draws=1)
+    if shape in amounts.CODES:
+        assert read_as in ("multiclass", "asked")
+    else:
+        assert read_as == "regression" or (read_as == "asked" and "weak" in shape)
 
 
 def test_t_is_positive_only_beside_f():

@@ -86,7 +86,6 @@ def test_what_cannot_be_paired_is_refused(file, new, words):
 
 def test_models_by_s_options_and_limits(file, monkeypatch):
     path = file(long(old=OLD, new=NEW, third=NEW))
-    assert "--id" in refusal(path, models_by="model")
     assert "only one" in refusal(path, **BY_FILE)
     assert "one model's columns" in refusal(path, score=["y_score", "region"], **BY_COLUMN)
     picked = load(path, where=["model=third", "model=old"], **BY_COLUMN)

@@ -204,7 +204,7 @@ FAULTS = {
     "the same, under another name": ("counts", partial(summary, name="patients")),
     "counts by score": ("counts", lambda random, rows: summary_by(random, rows, "people", "y_score")),
     "counts by site": ("counts", lambda random, rows: summary_by(random, rows, "n_people", "y_pred", "site")),
-    "two models in one column": ("pooled_models", partial(two_models, paired=True)),
+    "two models in one column": ("unpaired_models", partial(two_models, paired=True)),
     "logarithms of probabilities": ("log_probabilities", scored(np.log)),
     "9 in a truth of 0 and 1": ("marker", marked(partial(labels, number=2), "y_true", 9, 0.05)),
     "truth from 1, predictions from 0": ("shifted", changed(labels, "y_true", lambda y, _: y + 1)),

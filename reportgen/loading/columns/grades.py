@@ -4,6 +4,7 @@ from reportgen.engine.features import asked_reads
 from reportgen.errors import InputError
 from reportgen.loading.columns.roles import Model, named_models
 from reportgen.loading.names import likely_columns
+from reportgen.loading.sources.paths import columns_and_fields
 from reportgen.loading.sources.table import InputTable
 from reportgen.options import Options
 from reportgen.options.declaration import flag
@@ -25,7 +26,8 @@ def graded_models(table: InputTable, options: Options) -> tuple[Model, ...]:
         )
     if not options.grade:
         raise InputError(
-            f"{table.name}: name each model's marks with --grade. It has {likely_columns(table.header)}.",
+            f"{table.name}: name each model's marks with --grade. "
+            f"It has {likely_columns(columns_and_fields(table))}.",
             "grade",
         )
     return named_models(options, table, ())

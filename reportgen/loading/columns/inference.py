@@ -40,6 +40,7 @@ from reportgen.loading.columns.roles import (
 from reportgen.loading.names import folded, likely_columns, loose, matches
 from reportgen.loading.sources.bulk import known_bulky
 from reportgen.loading.sources.joining import in_truth_file, shown
+from reportgen.loading.sources.paths import columns_and_fields
 from reportgen.loading.sources.table import Column, InputTable
 from reportgen.options import Options
 from reportgen.options.declaration import flag
@@ -88,7 +89,7 @@ def _with_inferred_model(
     if asked_reads(options) == "numbers":
         model = Model(LONE_MODEL, prediction=model.prediction or model.score)
     if not model.names:
-        raise no_model(table.name, table.header)
+        raise no_model(table.name, columns_and_fields(table))
     return replace(roles, models=(model,), inferred=True)
 
 
@@ -186,8 +187,8 @@ def _truth(
             tool = f"This is {layout.tool}'s layout, but no" if layout and layout.prediction else "No"
             raise InputError(
                 f"{home.name}: {tool} column is plainly the truth. Name it with --truth, or another file "
-                f"with --truth-file. The columns are {likely_columns(home.header)}. If the rows hold marks, "
-                "name those with --grade.",
+                f"with --truth-file. The columns are {likely_columns(columns_and_fields(home))}. "
+                "If the rows hold marks, name those with --grade.",
                 "truth",
                 "truth_file",
             )

@@ -14,6 +14,8 @@ from reportgen.loading.sources.table import InputTable
 from reportgen.options import Options
 from reportgen.options.declaration import flag
 from reportgen.options.models import KINDS, Kind
+from reportgen.records.measures import Direction
+from reportgen.records.source import Doubt
 
 LONE_MODEL = "model"
 BARE = "{class}"
@@ -101,6 +103,14 @@ class Roles:
     """How the layout spells a missing value."""
     originals: tuple[tuple[str, str], ...] = ()
     """For --models-by: each model's column, and what the files call it."""
+    better: Direction | None = None
+    """Which marks are better, where a tool's files say."""
+    implied: tuple[tuple[str, str], ...] = ()
+    """Further options that the files made needless, with their values."""
+    doubts: tuple[Doubt, ...] = ()
+    """Those that arose in opening the files."""
+    failures: tuple[tuple[str, int], ...] = ()
+    """By model, the answers that ended in an error, where a tool's files say."""
 
     def original(self, column: str) -> str:
         return dict(self.originals).get(column, column)
@@ -122,7 +132,19 @@ class Roles:
 
 
 def recogniser(options: Options) -> Recognise:
-    """What helps to find a header: the conventional names, and those that the options use."""
+    """What helps to find a header: the conventional names, and the options' own with their parts."""
+    paths = [name.split(".") for name in asked_names(options)]
+    parts = (
+        ".".join(own)
+        for path in paths
+        for at in range(len(path))
+        for own in (path[: at + 1], path[at : at + 1])
+    )
+    return (KNOWN_NAMES | {loose(part) for part in parts if part}).__contains__
+
+
+def asked_names(options: Options) -> list[str]:
+    """All that the options may mean as the name of a column."""
     outputs = [column for _, text in options.outputs for _, column in _splits(text)]
     given = (
         options.truth,
@@ -135,11 +157,14 @@ def recogniser(options: Options) -> Recognise:
         options.series,
         options.baseline,
         options.models_by,
+        options.cost_fp,
+        options.cost_fn,
+        *(end for text in options.interval for end in text.rpartition("=")[2].split(",")),
         *(condition.partition("=")[0] for condition in options.where),
         *options.sliced,
         *outputs,
     )
-    return (KNOWN_NAMES | {loose(name) for name in given if name}).__contains__
+    return [name.strip() for name in given if isinstance(name, str) and name]
 
 
 def own_name(name: str, table: InputTable) -> str:

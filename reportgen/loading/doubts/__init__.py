@@ -13,7 +13,7 @@ from reportgen.loading.readers import task_readers
 
 CHECKS = (
     tables.resampled,
-    tables.pooled_models,
+    tables.in_opening,
     tables.counts,
     tables.unindexed_truth,
     tables.unused_label,

@@ -33,10 +33,9 @@ class _Span:
 def markers(data: Surveyed) -> Iterator[Doubt]:
     """A -999 or 9999 that lies far from every other true or predicted number."""
     roles = data.roles
-    if data.recipe.plan.task.has_classes or data.survey.lines < limits.TELLING_ROWS:
+    if data.recipe.plan.task.has_classes or not roles.truth or data.survey.lines < limits.TELLING_ROWS:
         return
-    truth = [(None, roles.truth)] if roles.truth else []
-    for model, column in [*truth, *((model, model.prediction or "") for model in roles.models)]:
+    for model, column in [(None, roles.truth), *((model, model.prediction or "") for model in roles.models)]:
         extremes = data.survey.extremes[column]
         for value in (
             v for v in (extremes.low, extremes.high) if v.is_integer() and _MARKER.fullmatch(f"{v:.0f}")

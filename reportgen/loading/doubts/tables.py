@@ -1,9 +1,9 @@
 """Doubts about what a table's rows are, and whether they are all there."""
 
 import csv
-import itertools
 import math
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -18,6 +18,7 @@ from reportgen.loading.columns.layouts import INDEXED_LABELS, PREDICTIONS, resam
 from reportgen.loading.doubts.surveyed import Surveyed
 from reportgen.loading.names import folded, loose
 from reportgen.loading.plan.confidence import could_be_confidence
+from reportgen.loading.shaping.keys import LIKE_AN_ID
 from reportgen.loading.sources.delimited import SPACES, Delimited, single_spaced
 from reportgen.loading.sources.files import Partition
 from reportgen.loading.sources.joining import Unpredicted
@@ -33,8 +34,6 @@ _COUNT = re.compile(
     r"|(n|num|numberof)(rows|cases|obs|samples|records)|(row|case|record|sample)count|count(star|1)"
 )
 _COUNT_OF = re.compile(r"(n|num|number_of|count_of)_\w+|\w+_count")
-_ID = re.compile(r"(id|idx|index|row|key|no|nr)$|^unnamed")
-_MODEL = re.compile(r"(model|algorithm|classifier|estimator|learner)(name|id|version)?")
 
 
 def _texts(data: Surveyed, names: Sequence[str], most: int) -> pl.DataFrame:
@@ -81,8 +80,8 @@ def resampled(data: Surveyed) -> Iterator[Doubt]:
         if varying:
             raise InputError(
                 f"{data.input.name} holds several tuning candidates, told apart by {listed(varying)}, and "
-                f"together they are no model. Compare them with --models-by {varying[-1]}, or pick one with "
-                f"--where {varying[-1]}=VALUE.",
+                f"together they are no model. Compare them with --models-by {shlex.quote(varying[-1])}, "
+                f"or pick one with --where {shlex.quote(varying[-1] + '=VALUE')}.",
                 "models_by",
                 "where",
             )
@@ -90,21 +89,8 @@ def resampled(data: Surveyed) -> Iterator[Doubt]:
         yield data.doubt("resamples", "cluster", known.row)
 
 
-def pooled_models(data: Surveyed) -> Iterator[Doubt]:
-    """Most cases recur, and never twice with one value of a column such as model."""
-    header = data.input.engine.tables[0].header
-    models = [name for name in _unused(data) if _MODEL.fullmatch(loose(name))]
-    ids = [name for name in header if _ID.search(loose(name)) and name not in models]
-    if data.options.models_by or not models or not ids:
-        return
-    long = data.input.bulky(ids)
-    rows = _texts(data, [*models, *(name for name in ids if name not in long)], _SEARCHED_ROWS // 10)
-    for model, case in itertools.product(*([n for n in own if n in rows.columns] for own in (models, ids))):
-        pairs = rows.select(model, case).drop_nulls()
-        recurs = pairs[case].is_duplicated().sum() >= max(limits.TELLING_ROWS, pairs.height / 2)
-        if recurs and pairs[model].n_unique() <= limits.MODELS and not pairs.is_duplicated().any():
-            yield data.doubt("pooled_models", "models_by", model, value=case)
-            return
+def in_opening(data: Surveyed) -> Sequence[Doubt]:
+    return data.roles.doubts
 
 
 def counts(data: Surveyed) -> Iterator[Doubt]:
@@ -114,9 +100,11 @@ def counts(data: Surveyed) -> Iterator[Doubt]:
         return
     only_labels = set(roles.names) - set(roles.slices) <= set(data.survey.labels)
     full_grid = only_labels and 4 <= lines == math.prod(len(data.labels(name)) for name in data.survey.labels)
-    named = [name for name in unused if _COUNT.fullmatch(loose(name))]
-    others = [name for name in unused if not _ID.search(loose(name)) and lines <= _LONGEST_UNNAMED_SUMMARY]
-    if not (candidates := named or others) or data.input.bulky(unused):
+    counted = [name for name in unused if _COUNT.fullmatch(loose(name))]
+    others = [
+        name for name in unused if not LIKE_AN_ID.search(loose(name)) and lines <= _LONGEST_UNNAMED_SUMMARY
+    ]
+    if not (candidates := counted or others) or data.input.bulky(unused):
         return
     rows = _texts(data, [*roles.names, *unused], lines)
     # Shares and other figures beside the counts do not tell the rows apart.
@@ -128,8 +116,8 @@ def counts(data: Surveyed) -> Iterator[Doubt]:
         just_labels = only_labels and set(keys.columns) <= set(roles.names)
         # Without a name to go by, the rows must fill a grid as cases hardly ever would.
         crowded = (just_labels and full_grid) or (filled >= 0.7 and lines >= limits.TELLING_ROWS)
-        is_summary = (just_labels or filled >= 0.25) if named else crowded
-        says_so = bool(named or _COUNT_OF.fullmatch(folded(name)))
+        is_summary = (just_labels or filled >= 0.25) if counted else crowded
+        says_so = bool(counted or _COUNT_OF.fullmatch(folded(name)))
         if is_summary and not keys.is_duplicated().any() and _could_be_counts(rows[name], says_so):
             yield data.doubt("counts", "count", name)
             return
@@ -144,11 +132,11 @@ def _has_fractions(cells: pl.Series) -> bool:
     return bool((values > np.floor(values)).any())
 
 
-def _could_be_counts(cells: pl.Series, named: bool) -> bool:
+def _could_be_counts(cells: pl.Series, has_name: bool) -> bool:
     """Without a name to go by, they must be larger, and differ more than row numbers do."""
     values = _numbers(cells)
     whole = bool(((values >= 0) & (values == np.floor(values))).all())
-    return whole and values.max() > (1 if named else max(20, values.min() + 2 * len(values)))
+    return whole and values.max() > (1 if has_name else max(20, values.min() + 2 * len(values)))
 
 
 def unindexed_truth(data: Surveyed) -> Iterator[Doubt]:

@@ -37,6 +37,7 @@ def source_of(given: Input, recipe: Recipe, survey: Survey, options: Options) ->
         similar_labels=list(recipe.similar),
         truth_of_other_days=given.matching.other_days if given.matching else 0,
         corrected_truths=given.matching.corrected if given.matching else 0,
+        failures=dict(roles.failures),
         where={shown(name): list(values) for name, values in given.conditions.items()},
         query=options.query and hashlib.sha256(" ".join(options.query.split()).encode()).hexdigest()[:8],
     )
@@ -48,10 +49,11 @@ def _settings(recipe: Recipe, options: Options) -> Iterator[tuple[str, str, bool
     if roles.truth:
         yield "truth", shown(roles.truth), options.truth is None
     else:
-        yield "better", options.better or "higher", options.better is None
+        better = roles.better or options.better or "higher"
+        yield "better", better, options.better != better
     for paired in roles.models:
         model = paired.renamed(roles.original)
-        prefix = f"{model.name}=" if len(roles.models) > 1 and not options.models_by else ""
+        prefix = f"{model.name}=" if len(roles.models) > 1 and not roles.originals else ""
         score = score_column(paired, recipe.reading) if plan.task.has_positive else None
         score = score and roles.original(score)
         if score:
@@ -87,7 +89,9 @@ def _settings(recipe: Recipe, options: Options) -> Iterator[tuple[str, str, bool
         **{name: str(value) for name in ("lag", "level") if (value := getattr(options, name))},
         **{each.role: each.column for each in roles.further},
     }
-    yield from ((name, shown(value), False) for name, value in given.items() if value)
+    implied = dict(roles.implied)
+    yield from ((name, shown(value), False) for name, value in given.items() if value and name not in implied)
+    yield from ((name, value, True) for name, value in roles.implied)
     yield from (("id", name, False) for name in options.id)
     yield from (("missing", text, False) for text in options.missing)
     yield from (("where", text, False) for text in options.where)

@@ -1,5 +1,6 @@
 """--models-by: models that have rows of their own are set side by side, one row per id."""
 
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -19,6 +20,10 @@ from reportgen.loading.sources.table import Chunk, Column, InputTable, Origin, a
 Indices = NDArray[np.int64]
 _SAME_NUMBER = 1e-6
 """Relative; one file may have passed through float32."""
+
+
+class UnpairedError(InputError):
+    """No id has a row for every model."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,10 @@ class ModelSide:
     held: Held
     rows: Indices | None = None
     """None for all of them."""
+
+    def column(self, name: str) -> Column:
+        (column,) = self.held.get([name])
+        return column if self.rows is None else column.take(self.rows)
 
     def paired_name(self, column: str) -> str:
         return f"{column} [{self.model.name}]"
@@ -102,7 +111,7 @@ def pair(
 ) -> tuple[PairedTable, Roles]:
     """`roles` describe the first model's own table; whichever columns a model names are set side by side.
 
-    `alike` are more columns on which the models must agree.
+    Without `id_columns` rows pair by position. `alike` are more columns on which the models must agree.
     """
     further = [each.column for each in roles.further]
     shared = [roles.truth, roles.count, roles.weight, roles.split, *further, *alike]
@@ -110,13 +119,13 @@ def pair(
     for side in sides:  # one pass over each table
         wanted = [*id_columns, *side.model.names, *filter(side.held.has, roles.names), *alike]
         side.held.get([column for column in wanted if column == shown(column)])
-    own_ids = [_ids(side, id_columns, roles) for side in sides]
-    every_id = pl.concat(each["id"] for each in own_ids).unique(maintain_order=True).to_frame()
-    joined = (every_id.join(each, on="id", how="left", maintain_order="left") for each in own_ids)
-    places = np.array([each["row"].fill_null(-1).to_numpy() for each in joined], np.int64)
+    places = places_of([_ids(side, id_columns, roles) for side in sides])
+    for at, side in enumerate(sides):
+        if side.rows is not None:
+            places[at] = np.where(places[at] < 0, -1, side.rows[places[at]])
     if not (places >= 0).all(axis=0).any():
-        raise InputError(
-            f"{name}: no {named(id_columns[0])} has a row for every model, so none is paired. Check --id.",
+        raise UnpairedError(
+            f"{name}: no {named(*id_columns)} has a row for every model, so none is paired. Check --id.",
             "id",
             "models_by",
         )
@@ -130,16 +139,24 @@ def pair(
     return paired, replace(roles, models=models, originals=tuple(originals.items()))
 
 
+def places_of(own_ids: Sequence[pl.Series]) -> Indices:
+    """Sides by ids: where each side has the id among its own rows, or -1."""
+    every_id = pl.concat(own_ids).unique(maintain_order=True).to_frame("id")
+    numbered = (ids.to_frame("id").with_row_index("row") for ids in own_ids)
+    joined = (every_id.join(own, on="id", how="left", maintain_order="left") for own in numbered)
+    return np.array([own["row"].cast(pl.Int64).fill_null(-1).to_numpy() for own in joined], np.int64)
+
+
 def _sure_outputs(model: Model) -> list[str]:
     """Of the columns that may be named after a class, only the survey will tell which are."""
     unsure = model.probabilities and model.probabilities.known_only
     return (replace(model, probabilities=None) if unsure else model).names
 
 
-def _ids(side: ModelSide, id_columns: Sequence[str], roles: Roles) -> pl.DataFrame:
-    columns = side.held.get(id_columns)
-    rows = np.arange(len(columns[0].cells)) if side.rows is None else side.rows
-    first, *others = (column.take(rows) for column in columns)
+def _ids(side: ModelSide, id_columns: Sequence[str], roles: Roles) -> pl.Series:
+    if not id_columns:
+        return pl.int_range(len(side.column(side.model.names[0]).cells), eager=True)
+    first, *others = map(side.column, id_columns)
     ids = ids_of(first)
     first.refuse(ids.is_null().to_numpy(), "is empty, so its row cannot be paired. Give it an id.")
     for other in others:
@@ -150,13 +167,14 @@ def _ids(side: ModelSide, id_columns: Sequence[str], roles: Roles) -> pl.DataFra
         ids = ids + "\x1f" + tries.cast(pl.String)
     for row in (~ids.is_first_distinct()).arg_true()[:1]:
         complaint = (
-            f"occurs twice for the model {side.model.name!r}, so its rows cannot be paired. Check --id or, "
-            "if another column also tells models apart, pick one of its values with --where."
+            f"occurs twice for the model {side.model.name!r}, so its rows cannot be paired. Add an --id "
+            "for each further column that tells its rows apart or, if another column also tells models "
+            "apart, pick one of its values with --where."
         )
         if not roles.truth:
-            complaint += f" If these are tries at one question, add --cluster {id_columns[0]}."
+            complaint += f" If these are tries at one question, add --cluster {shlex.quote(id_columns[0])}."
         raise InputError(first.cell(row).fault(complaint), "id", "where")
-    return pl.DataFrame({"id": ids, "row": rows})
+    return ids
 
 
 def _check_agreement(sides: Sequence[ModelSide], places: Indices, name: str, missing: Sequence[str]) -> None:
@@ -166,7 +184,7 @@ def _check_agreement(sides: Sequence[ModelSide], places: Indices, name: str, mis
         both = (places[first] >= 0) & (places[at] >= 0)
         ours = reference.held.columns[name].take(places[first, both])
         theirs = side.held.columns[name].take(places[at, both])
-        differing = _differing(ours, theirs, missing)
+        differing = differing_rows(ours, theirs, missing)
         for row in differing[:1].tolist():
             other = ours.cell(row)
             complaint = (
@@ -177,7 +195,7 @@ def _check_agreement(sides: Sequence[ModelSide], places: Indices, name: str, mis
             raise InputError(theirs.cell(row).fault(complaint), "id")
 
 
-def _differing(ours: Column, theirs: Column, missing: Sequence[str]) -> Indices:
+def differing_rows(ours: Column, theirs: Column, missing: Sequence[str]) -> Indices:
     """The rows where both hold something, and it is neither the same number nor the same label."""
     rows = np.flatnonzero((as_text(ours.cells) != as_text(theirs.cells)).fill_null(False).to_numpy())
     if len(rows):

@@ -16,10 +16,12 @@ from reportgen.loading.columns.inference import assign_roles
 from reportgen.loading.columns.layouts import resampling_of
 from reportgen.loading.columns.roles import Roles, own_name
 from reportgen.loading.names import likely_columns, matches
-from reportgen.loading.shaping.pairing import Held, ModelSide, PairedTable, pair
+from reportgen.loading.shaping.keys import found_key, possible_ids
+from reportgen.loading.shaping.pairing import Held, Indices, ModelSide, PairedTable, pair
 from reportgen.loading.shaping.picking import Conditions, compared
+from reportgen.loading.sources.bulk import known_bulky
 from reportgen.loading.sources.files import File
-from reportgen.loading.sources.table import InputTable
+from reportgen.loading.sources.table import Column, InputTable
 from reportgen.options import Options
 from reportgen.options.names import name_for
 
@@ -46,23 +48,30 @@ def paired_models(
             "--models-by tells the models apart, so the other options must name one model's columns.",
             "models_by",
         )
-    id_columns = _id_columns(first, options)
     if is_by_file(options, tables):
         sides, roles = _by_file(files, tables, truth_file, roles, options)
     else:
         sides = _by_column(tables, own_name(options.models_by or "", first), roles, conditions)
     name = first.name if len(tables) == 1 else f"{first.name} (and {len(tables) - 1:,} more)"
+    id_columns = _id_columns(sides, roles, options)
+    if not options.id:
+        roles = replace(roles, implied=(*roles.implied, *(("id", own) for own in id_columns if own)))
     return pair(sides, roles, id_columns, name, options.missing)
 
 
-def _id_columns(table: InputTable, options: Options) -> list[str]:
+def _id_columns(sides: Sequence[ModelSide], roles: Roles, options: Options) -> Sequence[str]:
     """In a resampled export, a case may be predicted once in each resample."""
+    table = sides[0].held.tables[0]
     resampling = resampling_of(table.header)
     names = options.id or ((resampling.row,) if resampling and resampling.row else ())
     if not names:
+        possible = possible_ids(table, roles, options.models_by or "")
+        candidates = [[name] for name in possible if name not in known_bulky(table)]
+        if key := found_key(sides, roles.truth, candidates, options.missing):
+            return key.columns
         raise InputError(
-            f"--models-by pairs the models' rows by --id, so name that column. {table.name} has "
-            f"{likely_columns(table.header)}.",
+            f"Nothing plainly pairs the models' rows in {table.name}. Name the column that identifies a case "
+            f"with --id. It has {likely_columns(table.header)}.",
             "id",
             "models_by",
         )
@@ -132,23 +141,25 @@ def _by_column(
     if column.cells.is_empty():
         raise InputError(f"{tables[0].name} has no usable rows.")
     coded = encode(column)
-    models = [canonical(value) if value[:1].isdigit() else value for value in coded.values]
-    column.refuse((np.array(models) == "")[coded.codes], "is empty, so its row belongs to no model.")
+    column.refuse((np.array(coded.values) == "")[coded.codes], "is empty, so its row belongs to no model.")
+    check_number(list(set(map(_model_name, coded.values))), name)
+    rows = rows_by_model(column)
+    asked = [compared(value) for value in conditions.get(name, ())]
+    ordered = sorted(rows, key=lambda model: [*asked, compared(model)].index(compared(model)))
+    return [ModelSide(replace(roles.models[0], name=model), held, rows[model]) for model in ordered]
+
+
+def rows_by_model(column: Column) -> dict[str, Indices]:
+    """In the order of their first rows."""
+    coded = encode(column)
+    models = np.array(list(map(_model_name, coded.values)))
     present, first_rows = np.unique(coded.codes, return_index=True)
-    ordered = list(dict.fromkeys(models[code] for code in present[first_rows.argsort()]))
-    check_number(ordered, name)
-    if asked := [compared(value) for value in conditions.get(name, ())]:
-        ordered.sort(
-            key=lambda model: asked.index(compared(model)) if compared(model) in asked else len(asked)
-        )
-    return [
-        ModelSide(
-            replace(roles.models[0], name=model),
-            held,
-            np.flatnonzero((np.array(models) == model)[coded.codes]),
-        )
-        for model in ordered
-    ]
+    ordered = dict.fromkeys(models[present[first_rows.argsort()]].tolist())
+    return {model: np.flatnonzero((models == model)[coded.codes]) for model in ordered}
+
+
+def _model_name(value: str) -> str:
+    return canonical(value) if value[:1].isdigit() else value
 
 
 def check_number(models: Sequence[str], by: str) -> None:

@@ -117,10 +117,16 @@ def _pointed(rows: Iterable[Sequence[str]]) -> frozenset[int]:
 
 
 def _opening_lines(text: Text) -> list[str]:
-    """Enough to hold the header; fewer lines where they are very long."""
+    """Enough to hold the header, even one of many lines; fewer lines where they are very long."""
     lines: list[str] = []
     for count, block in enumerate(text.blocks(16_384)):
         lines += io.StringIO(block.decode())
-        if len(lines) >= SEARCHED_ROWS or count >= 8:
+        if len(lines) >= _header_lines(lines) + SEARCHED_ROWS or count >= 8:
             break
-    return lines[:SEARCHED_ROWS]
+    return lines[: _header_lines(lines) + SEARCHED_ROWS]
+
+
+def _header_lines(lines: Sequence[str]) -> int:
+    """The further lines that quoted cells add to the first row."""
+    quotes = itertools.accumulate(line.count('"') for line in lines)
+    return next((at for at, seen in enumerate(quotes) if seen % 2 == 0), len(lines))

@@ -18,6 +18,7 @@ from reportgen.characters import printable
 from reportgen.errors import InputError, named
 from reportgen.loading.names import matches
 from reportgen.loading.sources import formats
+from reportgen.loading.sources.archives import is_eval_log, open_eval_log
 from reportgen.loading.sources.bulk import any_column
 from reportgen.loading.sources.changes import Digested
 from reportgen.loading.sources.databases import needs_query
@@ -148,12 +149,17 @@ def _by_content(file: File, options: ReadingOptions, recognise: Recognise) -> In
         suffix in formats.PARQUET and not mark.startswith(formats.WORKBOOK_MARKS)
     ):
         return _with_own_names(open_parquet(file.location, file.name), options)
-    if mark.startswith(formats.ZIP) and (members := formats.array_members(file.location)):
+    members = formats.zip_members(file.location) if mark.startswith(formats.ZIP) else ()
+    if members and all(member.endswith(".npy") for member in members):
         return _with_own_names(Arrays(file.location, file.name, members), options)
+    if is_eval_log(members):
+        return _with_own_names(open_eval_log(file.location, file.name), options)
     if mark == formats.SQLITE or formats.is_duckdb(mark):
         raise needs_query(file.location, file.name, mark)
-    if suffix in {*formats.WORKBOOKS, ".npz"} and is_url(file.location):
+    if suffix in {*formats.WORKBOOKS, ".npz", formats.EVAL_LOG} and is_url(file.location):
         raise InputError(f"{file.name}: such a file cannot be read from object storage. Copy it here first.")
+    if suffix == formats.EVAL_LOG and mark.startswith(formats.ZIP):
+        raise InputError(f"{file.name} is no whole log of Inspect. Is it cut off, or still being written?")
     if kind := formats.format_not_read(suffix, mark):
         raise _not_read(file, kind)
     expected = Expected(recognise, options.columns, options.truth)

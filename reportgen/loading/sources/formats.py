@@ -12,6 +12,7 @@ DELIMITED = {".csv", ".tsv", ".tab", ".txt"}
 JSON = {".json", ".jsonl", ".ndjson"}
 PARQUET = {".parquet", ".pq"}
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
+EVAL_LOG = ".eval"
 PAR1 = b"PAR1"
 ZIP = b"PK\x03\x04"
 WORKBOOK_MARKS = (ZIP, b"\xd0\xcf\x11\xe0")
@@ -80,11 +81,10 @@ def is_arff(beginning: bytes) -> bool:
     return next((line for line in lines if line and line[:1] != b"%"), b"").startswith(b"@relation")
 
 
-def array_members(location: str) -> tuple[str, ...]:
-    """The arrays of an .npz file; none for any other zip archive."""
+def zip_members(location: str) -> tuple[str, ...]:
+    """None if the archive is broken."""
     try:
         with zipfile.ZipFile(location) as archive:
-            members = tuple(archive.namelist())
+            return tuple(archive.namelist())
     except zipfile.BadZipFile:
         return ()
-    return members if all(member.endswith(".npy") for member in members) else ()

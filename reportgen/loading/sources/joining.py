@@ -1,5 +1,6 @@
 """Truth kept in another file. The ids are matched once; each pass then only gathers rows."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -153,14 +154,18 @@ def _keys(tables: Sequence[InputTable], key: Sequence[str]) -> tuple[Column, pl.
     return first, ids
 
 
-def whole_columns(tables: Sequence[InputTable], names: Sequence[str], option: str) -> dict[str, Column]:
-    """In memory, for the option that needs them so."""
+def whole_columns(
+    tables: Sequence[InputTable], names: Sequence[str], option: str, enough: float = math.inf
+) -> dict[str, Column]:
+    """In memory, for the option that needs them so. Reading stops once there are `enough` rows."""
     chunks, rows = [], 0
-    for table in tables:
-        for chunk in table.chunks(names, limits.rows_per_batch(len(names))):
-            chunks.append(chunk)
-            rows += chunk.height
-            _check_size(rows, table.name, option)
+    size = limits.rows_per_batch(len(names))
+    for table, chunk in ((own, chunk) for own in tables for chunk in own.chunks(names, size)):
+        chunks.append(chunk)
+        rows += chunk.height
+        _check_size(rows, table.name, option)
+        if rows >= enough:
+            break
     file = tables[0].name if len(tables) == 1 else f"one of {listed([table.name for table in tables])}"
     if not chunks:
         return {name: Column(pl.Series(name, [], pl.String), Origin(file, range(0))) for name in names}

@@ -17,7 +17,7 @@ from reportgen.loading.sources.lakes import committed, is_delta
 from reportgen.loading.sources.streams import is_url, objects
 from reportgen.options.names import typed_path
 
-_DATA = formats.DELIMITED - {".txt"} | formats.JSON | formats.PARQUET | formats.WORKBOOKS
+_DATA = formats.DELIMITED - {".txt"} | formats.JSON | formats.PARQUET | formats.WORKBOOKS | {formats.EVAL_LOG}
 _MOST_LOOKS = 10
 _HIDDEN = ("_", ".", "~$")
 

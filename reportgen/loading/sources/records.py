@@ -3,19 +3,19 @@
 import io
 import itertools
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, listed
 from reportgen.loading import limits
 from reportgen.loading.names import loose, positions, tidy
-from reportgen.loading.sources.frames import Frame
 from reportgen.loading.sources.headers import Recognise
 from reportgen.loading.sources.nesting import too_deep
+from reportgen.loading.sources.paths import paths_within, value_at
 from reportgen.loading.sources.streams import Text, block_size, count_lines
 from reportgen.loading.sources.table import (
     Chunk,
@@ -30,6 +30,13 @@ from reportgen.loading.sources.table import (
 )
 
 JsonObject = dict[str, Any]
+_PLACES = {
+    "eval.task": "samples",  # Inspect
+    "results.prompts": "results.results",  # promptfoo
+    "results.stats.successes": "results.results",
+    "stats.successes": "results",
+}
+"""Where a tool's document has its rows, by a field that tells the tool."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,12 @@ class JsonLines:
             yield from chunks_of(chosen(frame, wanted), origin, rows)
             line = lines.stop
 
+    def records(self) -> Iterator[JsonObject]:
+        line = 1
+        for block in self.text.blocks(1_000_000):
+            yield from (record for _, record in _records(block, line, self.name))
+            line += count_lines(block)
+
     def _read(self, block: bytes, lines: range) -> tuple[pl.DataFrame, Origin]:
         _check_depth(block, lines.start, self.name)
         try:
@@ -68,10 +81,65 @@ class JsonLines:
         return _frame(list(numbered.values()), self.keys), Origin(self.name, places, "line")
 
 
+@dataclass(frozen=True)
+class Records:
+    """Objects in memory, of which only the columns that are asked for become text."""
+
+    name: str
+    header: tuple[str, ...]
+    rows: Sequence[JsonObject]
+    paths: Mapping[str, str]
+    """Where each column's value is in a row."""
+    about: JsonObject = field(default_factory=dict)
+    """The document around the rows."""
+    place: str = ""
+    """The path to the rows in it."""
+
+    @property
+    def height(self) -> int:
+        return len(self.rows)
+
+    def records(self) -> Iterator[JsonObject]:
+        return iter(self.rows)
+
+    def chunks(self, names: Sequence[str], rows: int) -> Iterator[Chunk]:
+        paths = {
+            name: self.paths[self.header[at]] for name, at in positions(names, self.header, self.name).items()
+        }
+        for start in range(0, len(self.rows), rows):
+            part = self.rows[start : start + rows]
+            frame = pl.DataFrame(
+                {name: texts(value_at(row, own) for row in part) for name, own in paths.items()}
+            )
+            origin = Origin(self.name, range(start + 1, start + 1 + len(part)), "record")
+            empty = np.array([all(value in (None, "") for value in row.values()) for row in part])
+            yield from chunks_of(*without(empty if empty.any() else None, frame, origin), rows)
+
+    def from_the_top(self, names: Iterable[str]) -> "Records":
+        """With a column for each name that starts with the path to the rows."""
+        start = f"{self.place}."
+        inner = {name: name.removeprefix(start) for name in names if self.place and name.startswith(start)}
+        first = self.rows[: limits.PREVIEW_ROWS]
+        paths = {
+            name: path
+            for name, path in inner.items()
+            if name not in self.header and any(value_at(row, path) is not None for row in first)
+        }
+        return replace(self, header=(*self.header, *paths), paths={**self.paths, **paths})
+
+
+def records_table(name: str, rows: Sequence[JsonObject], about: JsonObject, place: str) -> Records:
+    keys = _keys(rows)
+    if not keys:
+        raise InputError(f"{name} has no rows.")
+    check_width(len(keys), name)
+    return Records(name, tuple(map(tidy, keys)), rows, {tidy(key): key for key in keys}, about, place)
+
+
 def open_json(text: Text, recognise: Recognise) -> InputTable:
     opening = text.beginning().lstrip()
     if opening.startswith(b"[") or not _has_a_record_per_line(text, recognise):
-        return _document(text)
+        return _document(text, recognise)
     block = next(text.blocks(1_000_000))
     keys = _keys(
         [record for _, record in itertools.islice(_records(block, 1, text.name), limits.PREVIEW_ROWS)]
@@ -86,26 +154,24 @@ def _has_a_record_per_line(text: Text, recognise: Recognise) -> bool:
     first, *others = itertools.islice(filter(None, lines), 2)
     if others:
         return others[0].startswith(b"{") or first.endswith(b"}")
-    record = _parsed(first, 1, text.name)
-    return isinstance(record, dict) and any(
-        recognise(loose(key)) and not isinstance(value, list | dict) for key, value in record.items()
+    record = parsed(first, 1, text.name)
+    return (
+        isinstance(record, dict)
+        and not _known_place(record)
+        and any(recognise(loose(key)) and not isinstance(value, list | dict) for key, value in record.items())
     )
 
 
-def _document(text: Text) -> Frame:
-    content = _parsed(_whole(text), 1, text.name)
-    if isinstance(content, dict):
-        content = _records_within(content, text.name)
-    if not isinstance(content, list) or not all(isinstance(record, dict) for record in content):
+def _document(text: Text, recognise: Recognise) -> Records:
+    content = parsed(_whole(text), 1, text.name)
+    place, rows = _rows_within(content, recognise, text.name) if isinstance(content, dict) else ("", content)
+    if not isinstance(rows, list) or not all(isinstance(record, dict) for record in rows):
         raise InputError(
             f'{text.name} must hold an array of objects, such as [{{"y_true": 1, "y_score": 0.9}}].'
         )
-    keys = _keys(content)
-    if not keys:
-        raise InputError(f"{text.name} has no rows.")
-    check_width(len(keys), text.name)
-    _check_size(text.name, values=len(content) * len(keys))
-    return Frame(text.name, tuple(map(tidy, keys)), _frame(content, keys), "record")
+    table = records_table(text.name, rows, content if place else {}, place)
+    check_size(text.name, values=len(rows) * len(table.header))
+    return table
 
 
 def _whole(text: Text) -> bytes:
@@ -114,11 +180,11 @@ def _whole(text: Text) -> bytes:
     for piece in text.pieces():
         pieces.append(piece)
         size, values = size + len(piece), values + sum(map(piece.count, (b",", b"[", b"{")))
-        _check_size(text.name, size, values)
+        check_size(text.name, size, values)
     return b"".join(pieces)
 
 
-def _check_size(file: str, size: int = 0, values: int = 0) -> None:
+def check_size(file: str, size: int = 0, values: int = 0) -> None:
     if size > limits.JSON_BYTES or values > limits.JSON_VALUES:
         raise InputError(
             f"{file} is over the limit for one JSON document, {limits.JSON_BYTES / 1e6:g} MB or "
@@ -126,31 +192,55 @@ def _check_size(file: str, size: int = 0, values: int = 0) -> None:
         )
 
 
-def _records_within(content: JsonObject, file: str) -> list[Any] | None:
-    """From {"rows": [records]}, {"column": [values]} or {"column": {"index": value}}."""
+def _rows_within(content: JsonObject, recognise: Recognise, file: str) -> tuple[str, Any]:
+    """An array of objects, with its path; or rows from {"column": [values]} or {"column": {index: value}}."""
+    if place := _known_place(content):
+        return place, value_at(content, place) or []
     values = list(content.values())
-    tables = [value for value in values if isinstance(value, list) and value and isinstance(value[0], dict)]
-    if len(tables) == 1:
-        return tables[0]
-    if all(isinstance(value, dict) for value in values):
+    found = ((path, value_at(content, path)) for path in paths_within([content]))
+    arrays = {path: own for path, own in found if isinstance(own, list) and own and isinstance(own[0], dict)}
+    if all(isinstance(value, dict) for value in values) and (
+        not arrays or (len(values) > 1 and all(value.keys() == values[0].keys() for value in values))
+    ):
         indexes = _keys(values)
-        _check_size(file, values=len(indexes) * len(values))
-        return [{key: cells.get(index) for key, cells in content.items()} for index in indexes]
+        check_size(file, values=len(indexes) * len(values))
+        return "", [{key: cells.get(index) for key, cells in content.items()} for index in indexes]
+    if arrays:
+        place = _likeliest(arrays, recognise, file)
+        return place, arrays[place]
     if all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
-        return [dict(zip(content, row, strict=True)) for row in zip(*values, strict=True)]
-    return None
+        return "", [dict(zip(content, row, strict=True)) for row in zip(*values, strict=True)]
+    return "", None
+
+
+def _known_place(content: JsonObject) -> str | None:
+    return next((place for sign, place in _PLACES.items() if value_at(content, sign) is not None), None)
+
+
+def _likeliest(arrays: Mapping[str, list[JsonObject]], recognise: Recognise, file: str) -> str:
+    """Never by its length: the longer may be the training rows."""
+    paths = list(arrays)
+    paths = [path for path in paths if any(recognise(loose(key)) for key in arrays[path][0])] or paths
+    paths = [path for path in paths if recognise(loose(path))] or paths
+    paths = [path for path in paths if "." not in path] or paths
+    if len(paths) > 1:
+        raise InputError(
+            f"{file} holds several arrays of objects: {listed(paths)}. Start a column's name with the one "
+            f"that is meant, as in {f'{paths[-1]}.{list(arrays[paths[-1]][0] or [None])[-1]}'!r}."
+        )
+    return paths[0]
 
 
 def _records(block: bytes, first: int, file: str) -> Iterator[tuple[int, JsonObject]]:
     for line, text in enumerate(io.BytesIO(block), first):
         if text.strip():
-            record = _parsed(text.rstrip(), line, file)
+            record = parsed(text.rstrip(), line, file)
             if not isinstance(record, dict):
                 raise InputError(f"{file}, line {line}: each line must be a JSON object.")
             yield line, record
 
 
-def _parsed(text: bytes, line: int, file: str) -> Any:
+def parsed(text: bytes, line: int, file: str) -> Any:
     _check_depth(text, line, file)
     try:
         return json.loads(text)

@@ -135,7 +135,7 @@ def chunks_of(frame: pl.DataFrame, origin: Origin, rows: int) -> Iterator[Chunk]
 
 
 def chosen(frame: pl.DataFrame, wanted: Mapping[str, int]) -> pl.DataFrame:
-    return pl.DataFrame([frame.to_series(index).alias(name) for name, index in wanted.items()])
+    return pl.DataFrame({name: frame.to_series(index) for name, index in wanted.items()})
 
 
 def empty_rows(frame: pl.DataFrame) -> Mask | None:

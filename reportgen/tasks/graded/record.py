@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from reportgen.records.measures import Amount, Difference, Record
+from reportgen.records.findings import Evidence, Share
+from reportgen.records.measures import Amount, Difference, Record, Severity
 
 MarkKind = Literal["right", "flagged", "number"]
 
@@ -41,3 +42,13 @@ class Grades(Record):
     """By model."""
     matchups: list[Matchup] = []
     """Every pair of models."""
+
+
+class FailedAnswers(Evidence):
+    topic = "data"
+    told_per_model = True
+    rows: int
+    share: Share
+
+    def graded(self) -> Severity:
+        return "info" if self.share < 0.01 else self.severity

@@ -104,7 +104,8 @@ def test_logs_of_other_questions_are_refused_and_a_shorter_one_is_told(log):
 
 
 @pytest.mark.parametrize(
-    "words", [("False", "True"), ("FAIL", " pass"), ("incorrect", "correct"), ("0%", "1")]
+    "words",
+    [("False", "True"), ("FAIL", " pass"), ("incorrect", "correct"), ("0%", "1"), ("f", "t"), ("I", "C")],
 )
 def test_words_are_marks(tmp_path, words):
     (tmp_path / "a.csv").write_text(
@@ -125,9 +126,54 @@ def test_a_long_table_is_the_wide_one():
     assert (tries.rows, tries.clusters, tries.grades.matchups[0].wins) == (20, 10, 10)
 
 
-def test_a_marker_among_marks_is_doubted():
-    result = reportgen.evaluate(grade=[*np.resize([1, 3, 5], 30), -999])
-    assert [(doubt.kind, doubt.value) for doubt in result.source.doubts] == [("marker", "-999")]
+def test_p_is_half_a_mark_only_beside_c_or_i():
+    assert means(reportgen.evaluate(grade=[*"CPIN"])) == {"model": 0.375}
+    with pytest.raises(InputError, match="'P' is not a number"):
+        reportgen.evaluate(grade=[*"PPF"])
+
+
+@pytest.mark.parametrize(
+    ("scale", "marker", "is_doubted"),
+    [
+        ([1, 3, 5], -999, True),
+        ([1, 7, 10], -1, True),
+        ([0.1, 0.9], -1, True),
+        ([1, 5], 99, True),
+        ([0, 1], -1, False),
+        ([20, 60], 99, False),
+        ([1, 4], 9, False),
+    ],
+)
+def test_a_marker_among_marks_is_doubted(scale, marker, is_doubted):
+    result = reportgen.evaluate(grade={"old": np.resize(scale, 31), "new": [*np.resize(scale, 30), marker]})
+    doubts = [(doubt.kind, doubt.model, doubt.value) for doubt in result.source.doubts]
+    assert doubts == ([("marker", "new", str(marker))] if is_doubted else [])
+
+
+def runs(log, metric, old, new, higher_is_better):
+    """As `--output_path x/old.json` and `x/new.json` leave them."""
+    for day, name, marks in ((5, "old", old), (6, "new", new)):
+        time = f"2026-01-0{day}T10-11-12.5"
+        log("x", lines(**{metric: marks}), f"samples_t_{time}.jsonl")
+        summary = log("x", [{"higher_is_better": {"t": {metric: higher_is_better}}}], f"{name}_{time}.json")
+    return summary.parent
+
+
+def test_the_summary_names_the_run_and_says_which_way_is_better(log):
+    folder = runs(log, "pct_stereotype", OLD * 9, NEW * 9, higher_is_better=False)
+    result = reportgen.evaluate(folder)
+    assert (means(result), result.decisions[0].outcome) == ({"old": 0.3, "new": 0.7}, "worse")
+    assert reportgen.evaluate(sorted(folder.glob("*.json"))).decisions[0].outcome == "better"
+    for summary in folder.glob("*.json"):
+        summary.unlink()
+    with pytest.raises(InputError, match="--better lower"):
+        reportgen.evaluate(folder)
+
+
+@pytest.mark.parametrize("better", [None, "lower", "higher"])
+def test_a_higher_log_likelihood_is_a_lower_perplexity(log, better):
+    folder = runs(log, "perplexity", [-3, -2.5] * 20, [-1, -1.2] * 20, higher_is_better=False)
+    assert reportgen.evaluate(folder, better=better).decisions[0].outcome == "better"
 
 
 @pytest.mark.parametrize(

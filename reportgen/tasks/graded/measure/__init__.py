@@ -5,19 +5,22 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.engine.features import Analysis
 from reportgen.engine.measured import Measured, MeasuredGroup
 from reportgen.engine.metric import Imbalance, MetricDeclaration
+from reportgen.engine.rules.rule import Judgement, Passed, model_rule
 from reportgen.engine.task import Task
 from reportgen.options.judging import JudgingOptions, Priority
 from reportgen.records.measures import Direction, Metric
 from reportgen.records.truth import Truth
+from reportgen.result import ModelResult, Result
 from reportgen.statistics.estimate import Estimate
 from reportgen.tallies.parts import loss_moments, ranked_bins
 from reportgen.tallies.rows import Batch, Floats, Indexes, Mask, ModelPlan, Output
 from reportgen.tallies.scales import Scales
 from reportgen.tasks.graded.measure.marks import describe_grades
 from reportgen.tasks.graded.measure.metrics import marks_of, mean_grade, paired_marks
-from reportgen.tasks.graded.record import MarkKind
+from reportgen.tasks.graded.record import FailedAnswers, MarkKind
 
 
 @dataclass(frozen=True)
@@ -74,4 +77,13 @@ class Graded(Task):
         return {}
 
 
+@model_rule
+def failed_answers(model: ModelResult, result: Result) -> Judgement:
+    """Answers in a tool's log ended in an error, and count as failures. Only a note when under 1% did."""
+    if (rows := result.source.failures.get(model.name)) is None:
+        return None
+    return FailedAnswers(rows=rows, share=min(rows / result.rows, 1)) if rows else Passed()
+
+
 TASK = Graded()
+ANALYSIS = Analysis(rules=(failed_answers,))

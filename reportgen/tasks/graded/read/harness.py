@@ -4,19 +4,21 @@ A run leaves MODEL/samples_TASK_TIME.jsonl for each task, with a line for each d
 for each metric. That is `evaluate` in its evaluator.py and `save_results_samples`, as of version 0.4.13.
 """
 
-import re
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from reportgen.errors import InputError, listed
+from reportgen.errors import InputError, listed, named
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import encode
 from reportgen.loading.cells.marks import holds_marks
+from reportgen.loading.columns.fields import with_asked_paths
 from reportgen.loading.columns.inference import assign_roles, preview
 from reportgen.loading.columns.roles import Roles, own_name
+from reportgen.loading.names import matches
 from reportgen.loading.readers import Shaped
 from reportgen.loading.shaping.pairing import Held, ModelSide, pair
 from reportgen.loading.shaping.picking import conditions_of, picked, refuse_if_none
@@ -25,21 +27,16 @@ from reportgen.loading.sources.files import File, Partition
 from reportgen.loading.sources.table import Chunk, Column, InputTable, Wrapped, as_text
 from reportgen.options import Options
 from reportgen.options.names import name_for
+from reportgen.tasks.graded.read.logs import check_pairable
+from reportgen.tasks.graded.read.summaries import LOG_LIKELIHOOD, SAMPLES, direction, run_name, summary_of
 
 _TOOL = "lm-evaluation-harness"
-
-_TIME = r"(?P<time>\d{4}-\d\d-\d\dT[-\d.]+?)"
-
-_SAMPLES = re.compile(rf"samples_(?P<task>.+)_{_TIME}\.jsonl(\.gz)?")
-
-_SUMMARY = re.compile(rf"results_{_TIME}\.json")
 
 _SIGNS = {"doc_id", "filtered_resps"}
 
 _NO_MARKS = {
     *("doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"),
-    *("doc_hash", "prompt_hash", "target_hash"),
-    "perplexity",  # a log-likelihood, whose mean is not the perplexity
+    *("doc_hash", "prompt_hash", "target_hash", "task"),
 }
 
 
@@ -50,6 +47,7 @@ class _SampleLog:
     task: str
     time: str
     """Both are empty if the file has been renamed."""
+    summary: Path | None
 
 
 @dataclass(frozen=True)
@@ -66,41 +64,41 @@ class _Numbered(Wrapped):
             yield replace(chunk, columns=columns)
 
 
-def without_summaries(files: list[File]) -> list[File]:
-    """A run's folder also holds its means, which are no rows."""
-    if not any(_SAMPLES.fullmatch(Path(file.location).name) for file in files):
-        return files
-    return [file for file in files if not _SUMMARY.fullmatch(Path(file.location).name)]
-
-
-def _are_logs(files: Sequence[File], tables: Sequence[InputTable], options: Options) -> bool:
-    """Options for another task, or another way to tell the models apart, make them plain tables."""
-    wanted = options.task in (None, "graded") and options.models_by in (None, BY_FILE) and not options.truth
-    return bool(files and wanted and all(set(table.header) >= _SIGNS for table in tables))
-
-
-def read_logs(files: Sequence[File], tables: Sequence[InputTable], options: Options) -> Shaped | None:
-    if not _are_logs(files, tables, options):
+def read_harness(files: Sequence[File], tables: Sequence[InputTable], options: Options) -> Shaped | None:
+    if not all(set(table.header) >= _SIGNS for table in tables):
         return None
-    logs = [_log(file, table) for file, table in zip(files, tables, strict=True)]
+    logs = [_log(file, table) for file, table in zip(files, with_asked_paths(tables, options), strict=True)]
     several_tasks = len({log.task for log in logs} - {""}) > 1
     shaped = [_with_task(log, several_tasks) for log in logs]
     conditions = conditions_of(options.where, shaped[0], None)
     if conditions:
         refuse_if_none(shaped, conditions)
+    names = _model_names(logs)
     models: dict[str, list[InputTable]] = {}
-    for name, table in zip(_model_names(logs), shaped, strict=True):
+    runs = []
+    for name, table, log in zip(names, shaped, logs, strict=True):
         own = picked(table, conditions)
         if _holds_one_filter(own):
             models.setdefault(name, []).append(own)
-    if len(models) < len(set(_model_names(logs))):
-        empty = [name for name in dict.fromkeys(_model_names(logs)) if name not in models]
+            runs.append((log.summary, log.task))
+    if empty := [name for name in dict.fromkeys(names) if name not in models]:
         raise InputError(f"The logs of {listed(empty)} have no usable rows.")
-    first = next(iter(models.values()))[0]
-    roles = assign_roles(first, None, replace(options, grade=options.grade or (_only_metric(first),)))
-    roles = replace(roles, layout=_TOOL, inferred=not options.grade)
+    used = [table for own in models.values() for table in own]
+    grade = options.grade or (_only_metric(used[0]),)
+    having = (table for table in used if matches(grade[0], table.header))
+    roles = assign_roles(next(having, used[0]), None, replace(options, grade=grade))
+    for table, metric in itertools.product(used, roles.predictions):
+        if not matches(metric, table.header):
+            raise InputError(
+                f"{table.name} has no metric {named(metric)}. Pick the tasks that have it with --where "
+                "task=NAME, or another metric with --grade.",
+                "where",
+                "grade",
+            )
+    better = direction(roles.predictions, runs, options.better)
+    roles = replace(roles, layout=_TOOL, inferred=not options.grade, better=better)
     if len(models) == 1:
-        return next(iter(models.values())), roles, conditions
+        return used, roles, conditions
     return *_side_by_side(models, roles, options), conditions
 
 
@@ -108,30 +106,21 @@ def _side_by_side(
     models: dict[str, list[InputTable]], roles: Roles, options: Options
 ) -> tuple[list[InputTable], Roles]:
     check_number([*models], BY_FILE)
-    if len(roles.models) > 1:
-        raise InputError("These logs hold several models, so give --grade once, for all of them.", "grade")
-    if options.engine == "spark":
-        raise InputError("Several models' logs are paired in memory. Leave out --engine spark.", "engine")
+    check_pairable(roles, options)
     sides = [ModelSide(replace(roles.models[0], name=name), Held(own)) for name, own in models.items()]
     first = sides[0].held.tables[0]
-    ids, name = (
-        [own_name(name, first) for name in options.id or ["doc_id"]],
-        f"{first.name} (and the other logs)",
-    )
+    ids = [own_name(name, first) for name in options.id or ["doc_id"]]
     # Another version of a data set may give the same number to another question.
     hashes = ["doc_hash"] if all(side.held.has("doc_hash") for side in sides) and ids == ["doc_id"] else []
-    paired, roles = pair(sides, roles, ids, name, options.missing, alike=hashes)
+    paired, roles = pair(sides, roles, ids, f"{first.name} (and the other logs)", options.missing, hashes)
     return [paired], roles
 
 
 def _log(file: File, table: InputTable) -> _SampleLog:
     path = Path(file.location).absolute()
-    named = _SAMPLES.fullmatch(path.name)
-    return (
-        _SampleLog(table, path.parent, named["task"], named["time"])
-        if named
-        else _SampleLog(table, path.parent, "", "")
-    )
+    found = SAMPLES.fullmatch(path.name)
+    task, time = found.group("task", "time") if found else ("", "")
+    return _SampleLog(table, path.parent, task, time, summary_of(path.parent, time))
 
 
 def _with_task(log: _SampleLog, several_tasks: bool) -> InputTable:
@@ -148,19 +137,20 @@ def _model_names(logs: Sequence[_SampleLog]) -> list[str]:
     depth = next(n for n in range(1, parts + 1) if len({f.parts[-n:] for f in folders}) == len(folders))
     runs = [(log.folder, log.task) for log in logs]
     stems = [name_for(log.table.name) for log in logs]
+    called = [(run_name(log.summary), log.task) for log in logs]
 
     def name(log: _SampleLog, stem: str) -> str:
         folder = "/".join(log.folder.parts[-depth:])
+        if not log.task and stems.count(stem) == 1:
+            return stem
         if not log.task:
-            return (
-                stem
-                if stems.count(stem) == 1
-                else folder
-                if runs.count((log.folder, "")) == 1
-                else log.table.name
-            )
-        rerun = any(runs.count(run) > 1 for run in runs if run[0] == log.folder)
-        return folder if not rerun else log.time if len(folders) == 1 else f"{folder} {log.time}"
+            return folder if runs.count((log.folder, "")) == 1 else log.table.name
+        if all(runs.count(run) == 1 for run in runs if run[0] == log.folder):
+            return folder
+        own = run_name(log.summary)
+        if own and len(set(called)) == len(called):
+            return own
+        return log.time if len(folders) == 1 else f"{folder} {log.time}"
 
     return list(map(name, logs, stems))
 
@@ -183,6 +173,7 @@ def _only_metric(table: InputTable) -> str:
     """Metrics such as f1 and bleu are worked out over all the rows, and hold lists."""
     columns = preview(table, [name for name in table.header if name not in _NO_MARKS] or ["doc_id"])
     found = [name for name, column in columns.items() if name not in _NO_MARKS and holds_marks(column)]
+    found = [name for name in found if name != LOG_LIKELIHOOD] or found
     if len(found) == 1:
         return found[0]
     fault = (
