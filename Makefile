@@ -53,6 +53,7 @@ simulate: .venv/.test
 	$(BIN)/python -m tests.simulations.misreads
 	$(BIN)/python -m tests.simulations.amounts
 	$(BIN)/python -m tests.simulations.stacks
+	$(BIN)/python -m tests.simulations.markers
 	$(BIN)/python -m tests.simulations.gathering
 	$(BIN)/python -m tests.simulations.segments
 	$(BIN)/python -m tests.simulations.identifiers

@@ -85,6 +85,7 @@ def evaluate(
     about: Mapping[Any, Any] | Texts | None = None,
     grade: Columns | None = None,
     better: Literal["higher", "lower"] | None = None,
+    grade_name: str | None = None,
     time: Columns | None = None,
     series: Columns | None = None,
     lag: int | None = None,
@@ -155,7 +156,7 @@ def evaluate(
         capacity: Goal: the most recall within this many alerts.
         cost_fp: The cost of a false alarm; needs cost_fn.
         cost_fn: The cost of a miss; needs cost_fp.
-        currency: Show costs as money in this currency, such as USD.
+        currency: Show costs or marks as money in this currency, such as USD.
         decide_on: What decides between models: cost or a metric. Otherwise costs, a goal or skill.
         min_difference: The smallest difference that matters. 0.005 for AUC and shares, else 1% of the
             reference's.
@@ -175,6 +176,7 @@ def evaluate(
         about: A line of the model's record, such as owner, version, intended_use or limits. Repeatable.
         grade: A model's mark on each row, such as right or wrong. There is no truth column. Repeatable.
         better: Which marks are better. Higher if not given.
+        grade_name: What the marks are, such as NDCG or seconds. With currency they are money.
         time: When each row happened. The baseline is then the last known value.
         series: Which series a row belongs to, such as a shop.
         lag: How many steps old the newest known value was. 1 if not given.

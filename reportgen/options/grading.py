@@ -17,3 +17,6 @@ class GradingOptions:
         (), "A model's mark on each row, such as right or wrong. There is no truth column.", "[NAME=]COL"
     )
     better: Literal["higher", "lower"] | None = option(None, "Which marks are better. Higher if not given.")
+    grade_name: str | None = option(
+        None, "What the marks are, such as NDCG or seconds. With --currency they are money.", "TEXT"
+    )

@@ -38,7 +38,7 @@ class JudgingOptions(ReviewOptions):
     capacity: int | None = option(None, "Goal: the most recall within this many alerts.", "N", gt=0)
     cost_fp: float | str | None = option(None, "The cost of a false alarm; needs --cost-fn.", "COST|COL")
     cost_fn: float | str | None = option(None, "The cost of a miss; needs --cost-fp.", "COST|COL")
-    currency: str | None = option(None, "Show costs as money in this currency, such as USD.", "CODE")
+    currency: str | None = option(None, "Show costs or marks as money in this currency, such as USD.", "CODE")
     decide_on: str | None = option(
         None, "What decides between models: cost or a metric. Otherwise costs, a goal or skill.", "NAME"
     )

@@ -34,7 +34,6 @@ def parse_options(values: Mapping[str, Any]) -> Options:
         ("cost_fn", "cost_fp"),
         ("truth_file", "id"),
         ("holdout", "split"),
-        ("currency", "cost_fp"),
         ("series", "time"),
         ("lag", "time"),
         ("level", "interval"),

@@ -45,6 +45,8 @@ class Shown:
 
 def _circumstances(result: Result) -> list[str]:
     """The tables of the catalog in which a task may put any message in its own words. The last wins."""
+    if result.grades and (result.grades.name or result.grades.currency):
+        return []  # its rows need not be questions; see _name_marks
     tables = ["always", result.clusters and "clustered", result.circumstance]
     return [f"task.{result.task}.{table}." for table in tables if table]
 
@@ -67,9 +69,25 @@ class Words:
             costs = (model.metrics.get("cost") for model in result.in_production.models)
             largest = max((cost.value for cost in costs if cost and cost.value is not None), default=0)
             self.numbers = NumberWriter(self._locale, result.costs.currency, money_decimals(largest))
+        if result and result.grades and (result.grades.name or result.grades.currency):
+            self._name_marks(result, result.grades.name, result.grades.currency)
         if result:
             for setting in (result.as_advised, result.in_production, result):
                 self._settle(setting)
+
+    def _name_marks(self, result: Result, name: str | None, currency: str | None) -> None:
+        """Money keeps the digits that its ranges support."""
+        name = shorten(name or self("marks.amount"), 17).replace("{", "{{").replace("}", "}}")
+        own = under(self._messages, f"task.{result.task}.named.")
+        self._messages = {
+            **self._messages,
+            **{key: text.replace("{grade}", name) for key, text in own.items()},
+        }
+        if currency:
+            (metric,) = result.models[0].metrics
+            decimals = self._decimals(metric, [model.metrics[metric] for model in result.models], rivals=True)
+            self.numbers = NumberWriter(self._locale, currency, 2 if decimals == 1 else decimals)
+            self._units = {**self._units, metric: "money"}
 
     def _settle(self, result: Result) -> None:
         for name in dict.fromkeys(name for model in result.models for name in model.metrics):

@@ -21,7 +21,8 @@ from reportgen.loading.plan.slices import Slicer, category_slicer, check_slice_s
 from reportgen.loading.readers import task_readers
 from reportgen.loading.survey.parsing import Reading
 from reportgen.loading.survey.totals import Survey
-from reportgen.options import Options
+from reportgen.options import Options, every_option
+from reportgen.options.declaration import flag
 from reportgen.options.reading import ReadingOptions
 from reportgen.records.source import LabelVariants, PositiveRule
 from reportgen.tallies.rows import ModelPlan, Plan, RowKind
@@ -87,8 +88,8 @@ def make_recipe(reading: Reading, survey: Survey, options: Options, file: str) -
     _check_survey(reading, survey, options, file)
     slicers = tuple(slicer(column, survey, options.date_order) for column in roles.slices)
     parts = _parts(roles.split, reading, survey, file) if roles.split else None
-    if options.better and roles.truth:
-        raise InputError("--better is for marks. Name them with --grade.", "better", "grade")
+    if roles.truth:
+        _refuse_options_for_marks(options)
     classes = None
     if roles.truth and roles.truth not in reading.numeric:
         classes = surveyed_classes(reading, survey, options, file)
@@ -107,6 +108,17 @@ def make_recipe(reading: Reading, survey: Survey, options: Options, file: str) -
     )
     planning = Planning(Recipe(plan, reading, slicers, parts=parts), survey, classes, options, file)
     return task_readers()[task.name].recipe(planning)
+
+
+def _refuse_options_for_marks(options: Options) -> None:
+    for name in ("better", "grade_name"):
+        if getattr(options, name):
+            raise InputError(f"{flag(name)} is for marks. Name them with --grade.", name, "grade")
+    costs = (getattr(options, name) for name in every_option() if name.startswith("cost_"))
+    if options.currency and all(cost is None for cost in costs):
+        raise InputError(
+            "--currency needs costs, such as --cost-fp and --cost-fn, or marks.", "currency", "cost_fp"
+        )
 
 
 def _parts(column: str, reading: Reading, survey: Survey, file: str) -> Slicer:

@@ -42,6 +42,10 @@ class Grades(Record):
     """By model."""
     matchups: list[Matchup] = []
     """Every pair of models."""
+    name: str | None = None
+    """What the marks are, such as seconds."""
+    currency: str | None = None
+    """If they are money."""
 
 
 class FailedAnswers(Evidence):

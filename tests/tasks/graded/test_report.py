@@ -135,3 +135,19 @@ def test_the_manuals_own_metric():
     assert names["result"].decisions[0].outcome == "better"
     expected = 4 * mean_pinball_loss(days, guesses["new"], alpha=0.75)
     assert names["result"].models[1].metrics["mean_grade"].value == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("language", ["en", "ja"])
+def test_named_marks_are_no_marks_on_questions(language, tmp_path):
+    old = np.random.default_rng(0).normal(27_600, 4_000, 200)
+    marks = {"old": old, "new": old + np.resize([900, 1_500], 200)}
+    options = {"grade_name": "{profit}", "currency": "usd", "slice": np.arange(200) % 2, "language": language}
+    result = reportgen.evaluate(grade=marks, out=tmp_path, format="md", **options)
+    text = (tmp_path / "report.md").read_text("utf-8")
+    assert "$27,700" in result.verdict and "profit" in result.verdict
+    assert not re.search(r"(?i)\b(marks?|questions?|answers?)\b|評点|質問|回答", text)
+
+
+def test_small_amounts_keep_their_digits():
+    result = reportgen.evaluate(grade=np.resize([0.0031, 0.0035], 100), currency="USD", better="lower")
+    assert "$0.0033" in result.verdict

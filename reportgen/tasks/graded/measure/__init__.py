@@ -36,6 +36,8 @@ class Graded(Task):
     better: Direction = "higher"
     pass_fail: bool = False
     """Whether every mark is 0 or 1."""
+    grade_name: str | None = None
+    currency: str | None = None
 
     @property
     def declared(self) -> dict[str, MetricDeclaration[Any]]:
@@ -65,7 +67,8 @@ class Graded(Task):
 
     def joint_details(self, group: MeasuredGroup) -> dict[str, Any]:
         one_means: MarkKind = "right" if self.better == "higher" else "flagged"
-        return {"grades": describe_grades(group, one_means if self.pass_fail else "number", self.better)}
+        grades = describe_grades(group, one_means if self.pass_fail else "number", self.better)
+        return {"grades": grades.model_copy(update={"name": self.grade_name, "currency": self.currency})}
 
     def truth_levels(self, measured: Measured) -> dict[str | None, Estimate]:
         """The reference's mean mark stands for how hard the questions are."""

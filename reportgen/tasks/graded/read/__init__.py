@@ -19,9 +19,15 @@ from reportgen.tasks.graded.read.summaries import without_summaries
 
 def _recipe(planning: Planning) -> Recipe:
     marks, recipe = planning.survey.extremes.values(), planning.recipe
-    pass_fail = all(own.low >= 0 and own.high <= 1 and not own.fractions for own in marks)
-    better = recipe.reading.roles.better or planning.options.better or "higher"
-    return replace(recipe, plan=replace(recipe.plan, task=Graded(better, pass_fail)))
+    roles, options = recipe.reading.roles, planning.options
+    task = Graded(
+        better=roles.better or options.better or "higher",
+        pass_fail=not options.currency
+        and all(own.low >= 0 and own.high <= 1 and not own.fractions for own in marks),
+        grade_name=options.grade_name or dict(roles.implied).get("grade_name"),
+        currency=options.currency and options.currency.upper(),
+    )
+    return replace(recipe, plan=replace(recipe.plan, task=task))
 
 
 def _logs(files: Sequence[File], tables: Sequence[InputTable], options: Options) -> Shaped | None:

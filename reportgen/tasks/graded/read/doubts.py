@@ -12,7 +12,7 @@ from reportgen.loading.doubts.surveyed import Surveyed
 from reportgen.records.source import Doubt
 from reportgen.tallies.rows import Batch
 
-_MARKER = re.compile(r"-1|-100|-?9+|255")
+_MARKER = re.compile(r"-1|-100|-9|-?99+|255")
 
 
 @dataclass(frozen=True)
@@ -54,5 +54,5 @@ def _is_off_scale(value: float, rest: _Scale) -> bool:
     span = max(rest.high - rest.low, 1)
     if value < 0:
         return rest.low - value > 2 * span or (rest.low >= 0 and -value >= 0.1 * span)
-    # A 9 may be the best of ten, and a 99 of a hundred.
+    # A 99 may also be a good mark out of a hundred.
     return value - rest.high > 2 * span and value > 4 * rest.high

@@ -97,6 +97,8 @@ def read_harness(files: Sequence[File], tables: Sequence[InputTable], options: O
             )
     better = direction(roles.predictions, runs, options.better)
     roles = replace(roles, layout=_TOOL, inferred=not options.grade, better=better)
+    if roles.predictions == [LOG_LIKELIHOOD] and not options.grade_name:
+        roles = replace(roles, implied=(("grade_name", "log-likelihood"),))
     if len(models) == 1:
         return used, roles, conditions
     return *_side_by_side(models, roles, options), conditions

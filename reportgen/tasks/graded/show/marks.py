@@ -43,6 +43,8 @@ def marks(subject: Subject) -> list[Block]:
 def mark(subject: Subject, value: float) -> str:
     """A 4 stays a 4, and is not written 4.00."""
     numbers = subject.say.numbers
+    if grades_of(subject).currency:
+        return numbers.money(value, 2 if 1 <= abs(value) < 1_000 else None)
     short = next((digits for digits in range(3) if round(value, digits) == value and abs(value) < 1e6), None)
     return numbers.quantity(value) if short is None else numbers.fixed(value, short)
 
