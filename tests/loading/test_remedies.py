@@ -100,6 +100,7 @@ CASES = {
         ROWS - 1,
         '--grade "a judge\'s mark, from 1 to 10"',
     ),
+    "a real -1 among marks": Case({"mark": spoilt(IDS % 4, "-1")}, "--missing mark=", given="--grade mark"),
     "a word among marks": Case(
         {"mark": spoilt(WORDS, "skipped")}, "--missing 'mark=skipped'", ROWS - 1, "--grade mark"
     ),
@@ -277,7 +278,7 @@ def test_each_remedy_works_when_followed(name, run):
     assert offered == {flag, *case.others}, complaint
     right = case.right
     if not value:  # too awkward to spell out here, so it is copied
-        right = re.search(rf"{flag} .*(?=\.$)", complaint)[0]
+        right = re.search(rf".*({flag} .*)\.$", complaint)[1]
     elif flag == "--missing" or right.endswith("'"):
         assert right in complaint
     before = "" if case.instead else case.given

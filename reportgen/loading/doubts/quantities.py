@@ -36,6 +36,8 @@ def markers(data: Surveyed) -> Iterator[Doubt]:
     if data.recipe.plan.task.has_classes or not roles.truth or data.survey.lines < limits.TELLING_ROWS:
         return
     for model, column in [(None, roles.truth), *((model, model.prediction or "") for model in roles.models)]:
+        if data.has_no_marker(column):
+            continue
         extremes = data.survey.extremes[column]
         for value in (
             v for v in (extremes.low, extremes.high) if v.is_integer() and _MARKER.fullmatch(f"{v:.0f}")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from reportgen.loading.cells.missing import spellings_in
 from reportgen.loading.columns.roles import Model, Roles
 from reportgen.loading.opening import Input
 from reportgen.loading.plan.confidence import score_column
@@ -37,6 +38,10 @@ class Surveyed:
             return []
         columns = ((model, score_column(model, self.recipe.reading)) for model in self.roles.models)
         return [(model, name) for model, name in columns if name and name not in self.recipe.confident]
+
+    def has_no_marker(self, column: str) -> bool:
+        """--missing COL= says that only its empty cells are missing."""
+        return "" in spellings_in(shown(self.roles.original(column)), self.options.missing)
 
     def doubt(
         self,

@@ -33,6 +33,8 @@ def markers(data: Surveyed) -> Iterator[Doubt]:
         return
     for model in data.roles.models:
         column = model.prediction or ""
+        if data.has_no_marker(column):
+            continue
         extremes = data.survey.extremes[column]
         for value in dict.fromkeys((extremes.low, extremes.high)):
             is_code = value.is_integer() and _MARKER.fullmatch(f"{value:.0f}")
