@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from reportgen.loading.names import folded, loose
+from reportgen.loading.names import folded, loose, plain
 
 
 @dataclass(frozen=True)
@@ -166,7 +166,9 @@ def fitted(layout: Layout, header: Sequence[str]) -> Layout | None:
 
     if not all(own(need) for need in layout.needs if "{x}" not in need):
         return None
-    patterns = tuple(own(text) or text.replace("{x}", own("{x}") or stem) for text in layout.probabilities)
+    patterns = tuple(
+        own(text) or text.replace("{x}", plain(own("{x}") or stem)) for text in layout.probabilities
+    )
     return replace(
         layout,
         truth=own(layout.truth),
@@ -200,5 +202,5 @@ def class_columns(pattern: str, header: Sequence[str]) -> tuple[tuple[str, str],
     return tuple(
         (found[1].strip(), name)
         for name in header
-        if (found := fit.fullmatch(name)) and folded(name) != ".pred_class"
+        if (found := fit.fullmatch(name) or fit.fullmatch(plain(name))) and folded(name) != ".pred_class"
     )

@@ -53,7 +53,7 @@ def _inspect_finished(about: JsonObject, answers: int) -> bool:
 def _promptfoo_errored(record: JsonObject) -> bool:
     """Its `error` also holds the reason for a failed assertion."""
     if "failureReason" in record:
-        return bool(record["failureReason"] == 2)
+        return str(record["failureReason"]) == "2"
     return bool(record.get("error")) and not record.get("gradingResult")
 
 
@@ -84,7 +84,7 @@ LOGS = (
     ),
     Log(
         tool="promptfoo",
-        needs=("provider", "success", "score", "promptIdx|prompt.raw"),
+        needs=("provider", "success", "promptIdx|prompt.raw"),
         model=("provider.label|provider.id", "prompt.label|prompt.display|prompt.raw"),
         variants=("promptIdx",),
         number="testIdx",

@@ -19,7 +19,7 @@ from reportgen.loading.sources.table import Column, InputTable, as_text
 _HEADING = re.compile(r"\[(?P<provider>[^\n]*?)\]\s(?P<prompt>.*)", re.DOTALL)
 _MARKED = re.compile(r"\s*\[(?P<status>PASS|FAIL|ERROR)\](?: \((?P<score>-?[\d.]+))?")
 _REASONS = {"PASS": 0, "FAIL": 1, "ERROR": 2}
-_METRIC = "Metric: "
+_METRIC = re.compile("(?i)metric: (.+)")
 
 
 def table_records(table: InputTable) -> list[JsonObject]:
@@ -32,7 +32,10 @@ def table_records(table: InputTable) -> list[JsonObject]:
     records: list[JsonObject] = []
     tests = itertools.count()
     for chunk in replace(table, header=numbers).chunks(numbers, limits.PREVIEW_ROWS):
-        columns = [chunk.columns[number] for number in numbers]
+        columns = [
+            Column(own.cells.alias(name), own.origin)
+            for name, own in zip(header, chunk.columns.values(), strict=True)
+        ]
         if any(column.cells.dtype.is_nested() for column in columns):
             return []
         starts = starts if records else [at for at in starts if _is_prompt(at, header, columns[at])]
@@ -65,6 +68,8 @@ def _answers(
 ) -> Iterator[JsonObject]:
     for number, (start, end) in enumerate(itertools.pairwise([*starts, len(header)])):
         own = dict(zip(header[start:end], cells[start:end], strict=True))
+        metrics = {found[1]: cell for name, cell in own.items() if (found := _METRIC.fullmatch(name))}
+        own = {name.casefold(): cell for name, cell in own.items()}
         at = start + _has_status(start, header)
         if not (text := (cells[at] or "").strip()):  # this prompt was not given this test
             continue
@@ -81,8 +86,6 @@ def _answers(
             "prompt": {"label": heading["prompt"]},
             "success": marked["status"] == "PASS",
             "failureReason": _REASONS[marked["status"]],
-            "score": own.get("Score") or marked["score"] or "",
-            "namedScores": {
-                name.removeprefix(_METRIC): own[name] for name in own if name.startswith(_METRIC)
-            },
+            "score": own.get("score") or marked["score"],
+            "namedScores": metrics,
         }
