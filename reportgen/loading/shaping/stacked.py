@@ -70,7 +70,7 @@ def _stacked_by(by: str, tables: Sequence[InputTable], roles: Roles, options: Op
     if any(_recurs(sides, name, tries=not roles.truth) for name in named) or (
         truth and _are_alike(sides, truth[0])
     ):
-        doubt = Doubt(kind="unpaired_models", option="where", column=by, value=sides[0].model.name)
+        doubt = Doubt(kind="unpaired_models", option="where", column=by, value=min(rows))
         return Stacked(by, doubt, is_sure=False)
     return None
 
