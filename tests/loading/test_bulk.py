@@ -82,7 +82,7 @@ def test_rows_that_pass_through_python_come_a_few_at_a_time(tmp_path, monkeypatc
         path.write_text(ROWS.write_csv().replace(",a,", ', "a",'))
     tracemalloc.start()
     try:
-        assert len(load(path, query=query).truth) == 399
+        assert len(load(path, query=query).truth) == 199
         assert tracemalloc.get_traced_memory()[1] < ROWS.estimated_size() / 2
     finally:
         tracemalloc.stop()
