@@ -116,8 +116,7 @@ def _model(measured: Measured, truth: Truth, options: Options, applied: list[Ana
     task = measured.plan.task
     imbalance = task.imbalance(truth)
     metrics = measured.metrics(imbalance, [metric for analysis in applied for metric in analysis.metrics])
-    skill = metrics[task.skill_score(measured.skill_metric, metrics)]
-    skilled = skill.low is not None and skill.baseline is not None and skill.low > skill.baseline + 1e-9
+    skilled = task.beats_baseline(measured, metrics)
     exact = all(column.grid.pure.all() for column in measured.columns)
     fields = task.details(measured)
     for analysis in applied:

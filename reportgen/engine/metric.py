@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
-from reportgen.records.measures import Direction, Metric, PairedMethod, Unit, implied_unit
+from reportgen.records.measures import Direction, Metric, NoIntervalReason, PairedMethod, Unit, implied_unit
 from reportgen.statistics.estimate import Estimate, Interval, Undefined
 from reportgen.statistics.significance import Test
 
@@ -66,15 +66,8 @@ class MetricDeclaration(Generic[Given]):
             return Metric(value=None, undefined=estimate.reason, better=self.better)
         if not math.isfinite(estimate.value):
             return Metric(value=None, undefined="overflow", better=self.better)
-        interval = estimate.interval()
+        interval = None if estimate.withheld else estimate.interval()
         low, high = map(self._bounded, interval) if interval else (None, None)
-        reason = (
-            estimate.limits
-            if isinstance(estimate.limits, str)
-            else "too_few_rows"
-            if estimate.jackknife
-            else "overflow"
-        )
         return Metric(
             value=self._bounded(estimate.value),
             low=low,
@@ -82,12 +75,18 @@ class MetricDeclaration(Generic[Given]):
             baseline=estimate.baseline,
             better=self.better,
             caveat="imbalance" if imbalance and self.flattered in ("always", imbalance) else None,
-            no_interval=None if interval else reason,
+            no_interval=None if interval else _why_no_interval(estimate),
             rough=bool(interval and estimate.rough),
         )
 
     def _bounded(self, value: float) -> float:
         return min(max(float(value), self.bounds[0]), self.bounds[1])
+
+
+def _why_no_interval(estimate: Estimate) -> NoIntervalReason:
+    if isinstance(estimate.limits, str):
+        return estimate.limits
+    return estimate.withheld or ("too_few_rows" if estimate.jackknife else "overflow")
 
 
 def metric(

@@ -147,6 +147,11 @@ class Task(ABC):
         """The metric that sets the skill metric on a scale from its baseline up to a perfect 1."""
         return skill_metric
 
+    def beats_baseline(self, measured: Measured, metrics: dict[str, Metric]) -> bool:
+        """Whether the model is clearly better than having none."""
+        skill = metrics[self.skill_score(measured.skill_metric, metrics)]
+        return skill.low is not None and skill.baseline is not None and skill.low > skill.baseline + 1e-9
+
     @abstractmethod
     def headline(
         self, metrics: dict[str, Metric], priority: Priority, imbalance: Imbalance | None

@@ -38,6 +38,7 @@ UndefinedReason = Literal[
 NoIntervalReason = Literal[
     "extreme_value",  # a maximum says little about the next sample's
     "too_few_rows",
+    "one_large_error",  # it holds most of the squared error
     "no_spread",  # every mark is the same
     "overflow",
 ]

@@ -31,6 +31,10 @@ class Estimate:
     """For a metric of the confusion matrix, its function of the margins. Comparisons take its slopes."""
     jackknife: Jackknife | None = None
     """Where rows come in clusters."""
+    clustered: Limits | None = None
+    """A range that the formula had from the clusters themselves. It takes the jackknife's place."""
+    withheld: NoIntervalReason | None = None
+    """Why its range, which still serves tests, cannot be trusted enough to be shown."""
 
     def independent_interval(self, z: float = Z95) -> Interval | None:
         """It always holds the value."""
@@ -49,6 +53,9 @@ class Estimate:
         usual = self.independent_interval(z)
         if self.jackknife is None or usual is None:
             return usual
+        if self.clustered:
+            low, high = self.clustered(z)
+            return min(low, usual[0]), max(high, usual[1])
         reach = self.jackknife.reach(z, self._independent_error)
         if math.isnan(reach) or not (widened := self.independent_interval(z * self.widening)):
             return None
