@@ -97,7 +97,9 @@ def ratio(top: Estimate, bottom: Estimate, correlation: float) -> Estimate:
     ]
     gap = difference(logs[0], logs[1], correlation)
     assert not isinstance(gap.limits, str)
-    return Estimate(value, mapped(gap.limits, lambda x: math.exp(min(x, 700))), rough=top.rough)
+    return Estimate(
+        value, mapped(gap.limits, lambda x: math.exp(min(x, 700))), rough=top.rough, withheld=top.withheld
+    )
 
 
 def _log(value: float) -> float:

@@ -16,6 +16,8 @@ class Residuals(Record):
     too_low: float
     within_90: float
     """Nine in ten absolute errors are at most this."""
+    crossed_intervals: int = 0
+    """Rows whose prediction interval has its low end above its high end."""
 
 
 class BiasedPredictions(Evidence):
@@ -27,7 +29,7 @@ class BiasedPredictions(Evidence):
     high: float
     rmse: float
     total: float | None = None
-    """The predictions' total as a share of the truth's, where all truths have one sign."""
+    """The predictions' total as a share of the truth's, where no truth is negative."""
 
     def case(self) -> object:
         return self.bias > 0

@@ -25,7 +25,12 @@ from reportgen.tallies.parts import loss_moments, paired_losses, ranked_bins
 from reportgen.tallies.rows import Batch, Floats, Indexes, Mask, ModelPlan, Output
 from reportgen.tallies.scales import Scales
 from reportgen.tasks.regression.measure import metrics as regression
-from reportgen.tasks.regression.measure.metrics import errors_of, residual_extremes, zero_truths
+from reportgen.tasks.regression.measure.metrics import (
+    crossed_intervals,
+    errors_of,
+    residual_extremes,
+    zero_truths,
+)
 from reportgen.tasks.regression.measure.residuals import describe_residuals, residual_cells
 from reportgen.tasks.regression.record import BiasedPredictions
 
@@ -33,9 +38,23 @@ from reportgen.tasks.regression.record import BiasedPredictions
 class Regression(Task):
     name = "regression"
     reads = "numbers"
-    parts = (ranked_bins, loss_moments, paired_losses, residual_cells, residual_extremes, zero_truths)
+    parts = (
+        ranked_bins,
+        loss_moments,
+        paired_losses,
+        residual_cells,
+        residual_extremes,
+        zero_truths,
+        crossed_intervals,
+    )
     metrics = (
-        *(regression.rmse, regression.mae, regression.median_absolute_error, regression.max_error),
+        *(
+            regression.rmse,
+            regression.mae,
+            regression.rmsse,
+            regression.median_absolute_error,
+            regression.max_error,
+        ),
         *(regression.bias, regression.r2, regression.mape, regression.wape),
         *(regression.error_reduction, regression.interval_coverage, regression.interval_width),
     )
@@ -74,9 +93,14 @@ class Regression(Task):
         if "baseline" in batch.columns:
             losses["baseline_residual"], losses["baseline_squared"] = missed, missed * missed
             losses["baseline_gain"] = losses["baseline_squared"] - losses["squared"]
+        if (scale := batch.columns.get("scale")) is not None:
+            losses["scaled_squared"] = (residual / scale) ** 2
+            if "baseline" in batch.columns:
+                losses["baseline_scaled_squared"] = (missed / scale) ** 2
         if output.bounds:
             low, high = output.bounds
-            losses["covered"], losses["width"] = 1.0 * ((low <= truth) & (truth <= high)), high - low
+            losses["covered"] = 1.0 * ((low <= truth) & (truth <= high))
+            losses["width"] = np.maximum(high - low, 0)
         return losses
 
     def mistakes(self, model: ModelPlan, batch: Batch, output: Output) -> dict[str, Mask]:
@@ -98,6 +122,14 @@ class Regression(Task):
         """It sets the RMSE against its baseline on the same rows, so its range allows for both's noise."""
         return "error_reduction" if "error_reduction" in metrics else "r2"
 
+    def beats_baseline(self, measured: Measured, metrics: dict[str, Metric]) -> bool:
+        """Simple rules are a further hurdle: a model that cannot beat one constant gains nothing by them."""
+        columns = measured.plan.columns
+        hurdles = ["error_reduction"] if "baseline" in columns else []
+        if "baseline" not in columns or "rule" in columns:
+            hurdles.append("r2")
+        return all(_is_above_zero(measured.estimate(name)) for name in hurdles)
+
     def headline(
         self, metrics: dict[str, Metric], priority: Priority, imbalance: Imbalance | None
     ) -> list[str]:
@@ -109,7 +141,10 @@ class Regression(Task):
     def details(self, measured: Measured) -> dict[str, Any]:
         errors, scale, cells = errors_of(measured), measured.scale, measured.tally[residual_cells]
         assert scale and scale.axes and cells
-        return {"residuals": describe_residuals(errors, scale.axes, cells, measured.plan.weighted)}
+        residuals = describe_residuals(errors, scale.axes, cells, measured.plan.weighted)
+        if crossed := measured.tally[crossed_intervals]:
+            residuals = residuals.model_copy(update={"crossed_intervals": round(crossed)})
+        return {"residuals": residuals}
 
     def error_bounds(self, measured: Measured) -> dict[str, float]:
         edges = errors_of(measured).sizes.grid.edges
@@ -141,12 +176,18 @@ def biased_predictions(model: ModelResult, result: Result) -> Judgement:
     )
     if bias.value is None or bias.low is None or bias.high is None or rmse is None:
         return Skipped("too_few_rows")
-    size, mean = mae / wape if mae and wape else math.inf, result.truth.mean or 0
+    size, mean = mae / wape if mae and wape else math.inf, result.truth.mean
     # Tested at half the usual level, since with skewed errors a mean's range is a little too narrow.
     if may_be(0, bias, tests=2 * len(result.models)) or abs(bias.value) < min(0.1 * rmse, 0.05 * size):
         return TOO_LITTLE if max(-bias.low, bias.high) > min(0.5 * rmse, 0.2 * size) else Passed()
-    total = 1 - bias.value / mean if abs(mean) > 0.999 * size else None
+    is_a_share = mean is not None and mean > 0.999 * size and bias.value <= mean
+    total = 1 - bias.value / mean if mean and is_a_share else None
     return BiasedPredictions(bias=bias.value, low=bias.low, high=bias.high, rmse=rmse, total=total)
+
+
+def _is_above_zero(skill: Estimate | None) -> bool:
+    interval = skill.interval() if skill else None
+    return interval is not None and interval[0] > 1e-9
 
 
 def _pooled_p(own: Measured, rest: Measured) -> float:

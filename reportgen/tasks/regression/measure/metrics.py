@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.engine.formulas.losses import mean_loss
+from reportgen.engine.formulas.losses import mean_loss, mean_square, unseen_square
 from reportgen.engine.measured import Measured
 from reportgen.engine.metric import Paired, metric
 from reportgen.engine.ranking import Ranking
@@ -17,6 +17,7 @@ from reportgen.tallies.moments import Moments
 from reportgen.tallies.parts import ModelRows, loss_moments
 from reportgen.tallies.rows import Floats
 from reportgen.tallies.sums import Extremes
+from reportgen.tasks.regression.measure.reduction import reduction_limits
 
 _SIZE = (0, math.inf)
 
@@ -61,9 +62,16 @@ def errors_of(measured: Measured) -> Errors:
     return Errors(moments, measured.columns[0], extremes, zeros, measured.is_slice)
 
 
-def _errors_beside_baseline(measured: Measured) -> Errors | None:
-    errors = errors_of(measured)
-    return errors if errors.has_baseline else None
+def _errors_beside_baseline(measured: Measured) -> tuple[Errors, list[Moments]] | None:
+    """And those of each bucket of clusters."""
+    errors, buckets = errors_of(measured), measured.buckets.tallies if measured.buckets else []
+    by_bucket = [moments for tally in buckets if tally and (moments := tally[loss_moments])]
+    return (errors, by_bucket) if errors.has_baseline else None
+
+
+def _scaled(measured: Measured) -> Moments | None:
+    moments = errors_of(measured).moments
+    return moments if "scaled_squared" in moments.names else None
 
 
 def _intervals(measured: Measured) -> Moments | None:
@@ -77,9 +85,10 @@ def _intervals(measured: Measured) -> Moments | None:
 def rmse(errors: Errors) -> Estimate:
     """The root of the mean squared residual. Baseline: always the mean of the truth.
 
-    For every metric, the last known value (`--time`) or `--baseline` takes the place of that mean.
+    For every metric, the best simple rule (`--time`) or `--baseline` takes the place of that mean.
     """
-    return replace(root(mean_loss(errors.moments, "squared")), baseline=math.sqrt(errors.baseline_squared))
+    squared = mean_square(errors.moments, "squared", "residual")
+    return replace(root(squared), baseline=math.sqrt(errors.baseline_squared))
 
 
 @metric(
@@ -92,6 +101,17 @@ def rmse(errors: Errors) -> Estimate:
 def mae(errors: Errors) -> Estimate:
     """The mean absolute residual. Baseline: always the mean of the truth."""
     return replace(mean_loss(errors.moments, "absolute"), baseline=errors.baseline("absolute"))
+
+
+@metric(
+    _scaled, "index", better="lower", bounds=_SIZE, compared=Paired("paired_t", "scaled_squared", root=True)
+)
+def rmsse(moments: Moments) -> Estimate:
+    """RMSE with each residual divided by the typical step of its series. Only with several series."""
+    estimate = root(mean_square(moments, "scaled_squared", "residual"))
+    if "baseline_scaled_squared" not in moments.names:
+        return estimate
+    return replace(estimate, baseline=math.sqrt(moments.mean("baseline_scaled_squared")))
 
 
 @metric(errors_of, "quantity", better="lower", bounds=_SIZE)
@@ -132,28 +152,34 @@ def r2(errors: Errors) -> Estimate | Undefined:
     spread = _combination(moments, truth_squared=1, truth=-2 * moments.mean("truth"))
     error = math.sqrt(max(float(spread @ moments.products @ spread), 0)) / moments.weight
     bottom = replace(Mean.of(moments, "truth_squared"), value=variance, error=error)
+    shared = _correlation(moments, _combination(moments, squared=1), spread)
     unexplained = ratio(
-        mean_loss(errors.moments, "squared"),
-        bottom.positive(variance * math.log(bottom.rows + 1)),
-        _correlation(moments, _combination(moments, squared=1), spread),
+        mean_square(moments, "squared", "residual", shared),
+        bottom.positive(unseen_square(bottom, moments, "truth", shared)),
+        shared,
     )
     baseline = 1 - errors.baseline_squared / variance
-    found = _skill(unexplained, _gain_over_mean(moments).linear(1 / variance), moments)
-    return replace(found, baseline=baseline if math.isfinite(baseline) else None)
+    skill = _skill(unexplained, _gain_over_mean(moments).linear(1 / variance), moments)
+    return replace(skill, baseline=baseline if math.isfinite(baseline) else None)
 
 
 @metric(_errors_beside_baseline, "percent", bounds=(-math.inf, 1))
-def error_reduction(errors: Errors) -> Estimate | Undefined:
-    """1 - RMSE / that of the last known value or of `--baseline`; absent without them. Baseline: 0."""
+def error_reduction(given: tuple[Errors, list[Moments]]) -> Estimate | Undefined:
+    """1 - RMSE / that of the best simple rule or of `--baseline`; absent without them. Baseline: 0."""
+    errors, by_bucket = given
     moments = errors.moments
     if not errors.baseline_squared:
         return Undefined("perfect_baseline")
-    ours, theirs = mean_loss(moments, "squared"), mean_loss(moments, "baseline_squared")
-    lines = _combination(moments, squared=1), _combination(moments, baseline_squared=1)
+    shared = _correlation(
+        moments, _combination(moments, squared=1), _combination(moments, baseline_squared=1)
+    )
+    ours = mean_square(moments, "squared", "residual", shared)
+    theirs = mean_square(moments, "baseline_squared", "baseline_residual", shared)
     # A difference of roots is the difference of their squares over their sum.
     scale = 1 / (theirs.value + math.sqrt(theirs.value) * math.sqrt(ours.value))
     gain = Mean.of(moments, "baseline_gain").signed().linear(scale)
-    return _skill(root(ratio(ours, theirs, _correlation(moments, *lines))), gain, moments)
+    skill = _skill(root(ratio(ours, theirs, shared)), gain, moments)
+    return replace(skill, clustered=reduction_limits(by_bucket))
 
 
 def _skill(left: Estimate, paired: Estimate, moments: Moments) -> Estimate:
@@ -166,12 +192,15 @@ def _skill(left: Estimate, paired: Estimate, moments: Moments) -> Estimate:
         """On which side of 0 an end lies is for the paired test to say: it compares row by row."""
         low, high = (1 - end for end in reversed(limits(z)))
         test = paired.independent_interval(z) or (low, high)
-        return test[0] if (test[0] > 0) != (low > 0) else low, test[1] if (test[1] < 0) != (
-            high < 0
-        ) else high
+        if (test[0] > 0) != (low > 0):
+            # The paired range lacks the allowance for unseen rows, so it only lifts the end just past 0.
+            low = test[0] / 100 if test[0] > 0 else test[0]
+        if (test[1] < 0) != (high < 0):
+            high = test[1]
+        return low, high
 
     enough = moments.effective_rows >= FEWEST_PAIRS
-    return Estimate(1 - left.value, agreed if enough else "too_few_rows", 0.0, left.rough)
+    return Estimate(1 - left.value, agreed if enough else "too_few_rows", 0.0, withheld=left.withheld)
 
 
 def _gain_over_mean(moments: Moments) -> Estimate:
@@ -217,7 +246,10 @@ def wape(errors: Errors) -> Estimate | Undefined:
 
 @metric(_intervals, "percent")
 def interval_coverage(moments: Moments) -> Estimate:
-    """The share of the truths within their prediction intervals, ends included. Only with `--interval`."""
+    """The share of the truths within their prediction intervals, ends included. Only with `--interval`.
+
+    An interval whose ends cross holds nothing, and has no width.
+    """
     share, rows = min(max(round(moments.mean("covered"), 14), 0), 1), moments.effective_rows
     return Estimate(share, share_limits(share * rows, (1 - share) * rows))
 
@@ -244,3 +276,8 @@ def residual_extremes(model: ModelRows, group: Group) -> Extremes:
 
 def zero_truths(model: ModelRows, group: Group) -> float:
     return group.rows_where(model.batch.truth == 0)
+
+
+def crossed_intervals(model: ModelRows, group: Group) -> float | None:
+    bounds = model.batch.outputs[model.index].bounds
+    return group.rows_where(bounds[0] > bounds[1]) if bounds else None
