@@ -13,9 +13,12 @@ class ForecastingOptions:
     """
 
     time: str | None = option(
-        None, "When each row happened. The baseline is then the last known value.", "COL"
+        None, "When each row happened, or Year,Month. The baseline is then the best simple rule.", "COL"
     )
-    series: str | None = option(None, "Which series a row belongs to, such as a shop.", "COL")
+    series: str | None = option(None, "Which series a row belongs to, such as shop or shop,item.", "COL")
+    cutoff: str | None = option(
+        None, "When each forecast was made. Inferred from a column of that name.", "COL"
+    )
     lag: int | None = option(
         None, "How many steps old the newest known value was. 1 if not given.", "N", gt=0, le=1_000_000
     )

@@ -36,6 +36,7 @@ from reportgen.loading.columns.roles import (
     further_columns,
     named_models,
     own_name,
+    spanned,
 )
 from reportgen.loading.names import folded, likely_columns, loose, matches
 from reportgen.loading.sources.bulk import known_bulky
@@ -53,10 +54,10 @@ def assign_roles(table: InputTable, truth_file: InputTable | None, options: Opti
     taken = [*filter(None, (count, weight, split)), *(own_name(name, table) for name in options.id)]
     if options.grade or asked_reads(options) == "marks":
         return Roles("", graded_models(table, options), count, weight, slices, further, split)
-    time, series, baseline = (
-        name and find(name) for name in (options.time, options.series, options.baseline)
+    time, series, cutoff = (
+        spanned(text, table, truth_file) for text in (options.time, options.series, options.cutoff)
     )
-    taken += filter(None, (time, series, baseline))
+    taken += [*time, *series, *cutoff, *([find(options.baseline)] if options.baseline else [])]
     if options.models_by in table.header:
         taken.append(options.models_by)
     if options.truth and not truth_file:
@@ -70,7 +71,7 @@ def assign_roles(table: InputTable, truth_file: InputTable | None, options: Opti
     roles = Roles(
         truth, named_models(options, table, [*taken, truth, *slices]), count, weight, slices, further, split
     )
-    roles = replace(roles, missing=layout.missing if layout else (), time=time, series=series)
+    roles = replace(roles, missing=layout.missing if layout else (), time=time, series=series, cutoff=cutoff)
     if not roles.models:
         free = [name for name in table.header if name and name not in (*taken, truth)]
         roles = _with_inferred_model(roles, layout, table, free, options)

@@ -92,8 +92,10 @@ class Roles:
     slices: tuple[str, ...] = ()
     further: tuple[Further, ...] = ()
     split: str | None = None
-    time: str | None = None
-    series: str | None = None
+    time: tuple[str, ...] = ()
+    series: tuple[str, ...] = ()
+    cutoff: tuple[str, ...] = ()
+    """Each of these three may span several columns, such as a year and a month."""
     layout: str | None = None
     inferred: bool = False
     """Whether the model's columns were."""
@@ -121,6 +123,11 @@ class Roles:
         return bool(self.time or has_baseline or any(model.bounds for model in self.models))
 
     @property
+    def placing(self) -> tuple[str, ...]:
+        """The columns that place a row in its series."""
+        return *self.time, *self.series, *self.cutoff
+
+    @property
     def predictions(self) -> list[str]:
         return list(dict.fromkeys(model.prediction for model in self.models if model.prediction))
 
@@ -128,7 +135,7 @@ class Roles:
     def names(self) -> list[str]:
         outputs = [name for model in self.models for name in model.names]
         others = (self.count, self.weight, *self.slices, self.split, *(each.column for each in self.further))
-        return list(dict.fromkeys(filter(None, [self.truth, *outputs, *others, self.time, self.series])))
+        return list(dict.fromkeys(filter(None, [self.truth, *outputs, *others, *self.placing])))
 
 
 def recogniser(options: Options) -> Recognise:
@@ -153,8 +160,8 @@ def asked_names(options: Options) -> list[str]:
         options.weight,
         options.cluster,
         options.split,
-        options.time,
-        options.series,
+        *(name for text in (options.time, options.series) if text for name in (text, *text.split(","))),
+        options.cutoff,
         options.baseline,
         options.models_by,
         options.cost_fp,
@@ -178,6 +185,14 @@ def further_columns(options: Options, find: Callable[[str], str]) -> tuple[Furth
     return tuple(
         Further(role, find(name), kinds[role]) for role, name in given.items() if isinstance(name, str)
     )
+
+
+def spanned(text: str | None, table: InputTable, truth_file: InputTable | None) -> tuple[str, ...]:
+    """One column or, if none has that name, several between commas."""
+    if not text:
+        return ()
+    is_one = any(matches(text, each.header) for each in (table, truth_file) if each)
+    return tuple(from_either(name, table, truth_file) for name in ([text] if is_one else text.split(",")))
 
 
 def from_either(name: str, table: InputTable, truth_file: InputTable | None) -> str:

@@ -84,8 +84,7 @@ def _settings(recipe: Recipe, options: Options) -> Iterator[tuple[str, str, bool
         "columns": ",".join(options.columns),
         "sheet": options.sheet,
         "split": roles.split,
-        "time": roles.time,
-        "series": roles.series,
+        **{name: ",".join(map(shown, getattr(roles, name))) for name in ("time", "series", "cutoff")},
         **{name: str(value) for name in ("lag", "level") if (value := getattr(options, name))},
         **{each.role: each.column for each in roles.further},
     }
