@@ -29,6 +29,7 @@ def evaluate_data(
     A feature that is `expected`, as from earlier nights, may be absent.
     """
     with open_dataset(data, options, progress) as dataset:
+        options = dataset.input.implied.added_to(options)
         applicable(dataset.plan, options)  # so that a wrong option is refused before any further reading
         idle = idle_options(dataset, options)
         dataset, options = without_idle(idle, dataset, options)

@@ -140,7 +140,8 @@ def _tally_chunk(
 def open_dataset(data: object, options: Options, progress: Progress = silent) -> Iterator[Dataset]:
     """Survey a path, glob, URL or '-', a list of paths, a frame or a dict of arrays, and plan its reading."""
     with ExitStack() as cleanup:
-        yield _surveyed(open_input(data, options, cleanup), options, progress)
+        given = open_input(data, options, cleanup)
+        yield _surveyed(given, given.implied.added_to(options), progress)
 
 
 def _surveyed(given: Input, options: Options, progress: Progress) -> Dataset:

@@ -19,7 +19,7 @@ from reportgen.loading.columns.inference import assign_roles, preview
 from reportgen.loading.columns.layouts import class_columns
 from reportgen.loading.columns.roles import BARE, Roles, recogniser
 from reportgen.loading.names import matches
-from reportgen.loading.readers import task_readers
+from reportgen.loading.readers import Implied, implied_by, task_readers
 from reportgen.loading.shaping.matrices import as_counts, is_matrix, looks_like_matrix, matrix_roles
 from reportgen.loading.shaping.one_hot import is_one_hot, one_hot
 from reportgen.loading.shaping.picking import Conditions, conditions_of, picked, picked_truth, refuse_if_none
@@ -57,6 +57,7 @@ class Input:
     """Every file, the truth's too, with its table as it is written."""
     written: InputTable | None = None
     """The first table before it was shaped: --models-by holds the whole of any column that is looked at."""
+    implied: Implied = field(default_factory=Implied)
 
     def bulky(self, names: Sequence[str]) -> Bulky:
         """Those that are too long to look at unasked, among others."""
@@ -138,6 +139,8 @@ def open_input(data: object, options: Options, cleanup: ExitStack, *, stand_in: 
         logs = SparkFiles(shaped) if options.engine == "spark" else Local(shaped)
         return Input(logs, roles, files, conditions=conditions, opened=opened, written=tables[0])
     tables, truth = (with_asked_paths(own, options) for own in (tables, truth))
+    implied = Implied() if stand_in else implied_by(tables[0], options)
+    options = implied.added_to(options)
     if stand_in:
         tables = [Partition(table, {stand_in: "0"}) for table in tables]
     if is_matrix(tables[0], options) and not truth:
@@ -190,7 +193,9 @@ def open_input(data: object, options: Options, cleanup: ExitStack, *, stand_in: 
         only_theirs = {name: values for name, values in conditions.items() if name not in own}
         tables = [*_picked(joined, only_theirs), *(picked(rest, theirs) for rest in tables[len(joined) :])]
     engine = SparkFiles(tables) if options.engine == "spark" and files else Local(tables)
-    return Input(engine, roles, files, matching, conditions, opened=opened, written=unpicked[0])
+    return Input(
+        engine, roles, files, matching, conditions, opened=opened, written=unpicked[0], implied=implied
+    )
 
 
 def _spark_frame(data: object, options: Options) -> Input:
@@ -201,9 +206,11 @@ def _spark_frame(data: object, options: Options) -> Input:
             )
     frame = SparkFrame(data)
     check_columns(options.missing, frame.header)
-    roles = assign_roles(frame, None, options)
-    stacked = stacked_models([frame], roles, options)
-    return Input(frame, replace(roles, doubts=(stacked.doubt,)) if stacked else roles, [], written=frame)
+    implied = implied_by(frame, options)
+    roles = assign_roles(frame, None, implied.added_to(options))
+    if stacked := stacked_models([frame], roles, options):
+        roles = replace(roles, doubts=(stacked.doubt,))
+    return Input(frame, roles, [], written=frame, implied=implied)
 
 
 def _opened(data: object, options: Options, cleanup: ExitStack) -> tuple[list[File], list[InputTable]]:

@@ -1,8 +1,8 @@
 """What a task's or an analysis's `read` declares."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 from reportgen import registry
 from reportgen.loading.columns.roles import Roles
@@ -35,9 +35,22 @@ class TaskReader:
 
 
 @dataclass(frozen=True)
+class Implied:
+    """Options that a header settles, and that the user left open."""
+
+    values: Mapping[str, Any] = field(default_factory=dict)
+    layout: str | None = None
+    """The tool whose header it is."""
+
+    def added_to(self, options: Options) -> Options:
+        return replace(options, **self.values)
+
+
+@dataclass(frozen=True)
 class AnalysisReader:
     prepare: Callable[["Dataset", Options], "Dataset"]
     """It may add columns to the rows, and note what measuring will need. It is asked of every dataset."""
+    implied: Callable[[InputTable, Options], Implied | None] = lambda table, options: None
 
 
 def task_readers() -> dict[str, TaskReader]:
@@ -46,3 +59,7 @@ def task_readers() -> dict[str, TaskReader]:
 
 def analysis_readers() -> list[AnalysisReader]:
     return list(registry.declared("read", AnalysisReader).values())
+
+
+def implied_by(table: InputTable, options: Options) -> Implied:
+    return next(filter(None, (reader.implied(table, options) for reader in analysis_readers())), Implied())

@@ -34,18 +34,11 @@ def parse_options(values: Mapping[str, Any]) -> Options:
         ("cost_fn", "cost_fp"),
         ("truth_file", "id"),
         ("holdout", "split"),
-        ("series", "time"),
-        ("lag", "time"),
-        ("level", "interval"),
     ):
         if getattr(options, first) not in (None, ()) and getattr(options, second) in (None, ()):
             raise InputError(f"{flag(first)} needs {flag(second)} as well.", first, second)
     if options.lag and options.baseline:
         raise InputError("--lag does not go with --baseline, which takes the last value's place.", "lag")
-    if options.time and options.count:
-        raise InputError(
-            "--count does not go with --time: a series has one row for each time.", "count", "time"
-        )
     if options.cost_fp == options.cost_fn == 0:
         raise InputError("--cost-fp and --cost-fn cannot both be 0.", "cost_fp", "cost_fn")
     for name in ("cost_fp", "cost_fn"):

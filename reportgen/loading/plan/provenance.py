@@ -26,9 +26,9 @@ def source_of(given: Input, recipe: Recipe, survey: Survey, options: Options) ->
         files=files[:_NAMED_FILES],
         file_count=len(files),
         fingerprint=str(survey.fingerprint),
-        layout=roles.layout,
+        layout=given.implied.layout or roles.layout,
         settings=[
-            Setting(option=name, value=value, inferred=inferred)
+            Setting(option=name, value=value, inferred=inferred or name in given.implied.values)
             for name, value, inferred in dict.fromkeys(_settings(recipe, options))
             if not (given.is_matrix and name in ("prediction", "count"))
         ],
