@@ -88,6 +88,7 @@ def evaluate(
     grade_name: str | None = None,
     time: Columns | None = None,
     series: Columns | None = None,
+    cutoff: Columns | None = None,
     lag: int | None = None,
     baseline: Columns | None = None,
     interval: Texts | None = None,

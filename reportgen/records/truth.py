@@ -31,14 +31,24 @@ class Truth(Record):
 TimeUnit = Literal["minute", "hour", "day", "week", "month", "step"]
 
 
+SimpleRule = Literal["last", "seasonal", "mean"]
+"""A series' last known value, its value whole seasons earlier, or the mean of all its known values."""
+
+
 class Baseline(Record):
     """What a regression is set against, in place of the mean."""
 
     column: str | None = None
-    """None for the last known value."""
+    """None for a simple rule."""
+    rule: SimpleRule = "last"
+    """That of most series."""
+    series_by_rule: dict[SimpleRule, int] = {}
+    """Empty where all have the same."""
+    at_cutoff: bool = False
+    """Whether it knows only what was known at each row's cutoff."""
     lag: int = 1
     age: int = 1
-    """The lag in `unit`s."""
+    """In `unit`s: the lag or, for the seasonal rule, the whole seasons that cover it."""
     unit: TimeUnit = "step"
     older_rows: int = 0
-    """Rows whose last known value is older than that, because of a gap."""
+    """Rows whose last known value is older than the lag or the cutoff, because of a gap."""

@@ -204,6 +204,8 @@ class Result(JointNumbers):
     baseline: Baseline | None = None
     date_column: str | None = None
     """A regression's column of dates, where no time was named."""
+    date_blocks: int | None = None
+    """Where errors last along that column: the blocks of time that ranges treat as independent."""
     interval_level: float | None = None
     """The share of the truths that the prediction intervals promise to hold."""
     findings: list[Finding] = []

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from reportgen.records.findings import Evidence, Share
 from reportgen.records.measures import Record, Severity
+from reportgen.records.truth import TimeUnit
 
 if TYPE_CHECKING:
     from reportgen.result import ModelResult
@@ -23,6 +24,9 @@ class SeriesCounts(Record):
     worse: int
     worst: list[SeriesError]
     """At most five, by the ratio of the two errors."""
+    ahead_of_reference: int = 0
+    behind_reference: int = 0
+    """The same counts against the reference model."""
 
 
 class Stretch(Record):
@@ -44,6 +48,19 @@ class Course(Record):
     """Its intervals, where each point is one row."""
     stretches: list[Stretch]
     series: SeriesCounts | None = None
+    by_horizon: list[Stretch] = []
+    """In a back-test. Each one's `time` is its horizon."""
+
+
+class Backtest(Record):
+    """Forecasts that say when they were made."""
+
+    cutoffs: int
+    overlapping: bool
+    """Whether some time was forecast from several cutoffs."""
+    horizons: list[float]
+    """At most 30, in `unit`s."""
+    unit: TimeUnit
 
 
 class Forecast(Record):
@@ -52,6 +69,8 @@ class Forecast(Record):
     series: int
     blocks: int | None
     """The blocks of time that ranges treat as independent. None with clusters, or under three times."""
+    blocks_are_series: bool = False
+    """A back-test with too few windows has its series in their place."""
     short: bool
     """Whether the period is under four weeks, or only a few times as long as the errors last."""
     times_per_point: int
@@ -59,6 +78,11 @@ class Forecast(Record):
     actual: list[float]
     """The mean truth at each of the times."""
     models: dict[str, Course]
+    total: str | None = None
+    """A series that was left out, because it is the sum of the others."""
+    backtest: Backtest | None = None
+    assumed_level: bool = False
+    """Whether the intervals' level is only the default of the tool that wrote them."""
 
 
 class LosesToBaseline(Evidence):
@@ -78,6 +102,19 @@ class LosesToBaseline(Evidence):
 
     def case(self) -> object:
         return self.series
+
+
+class LosesAcrossSeries(Evidence):
+    topic, section, told_per_model = "comparison", "forecast", True
+    overturns = {"better": "trade_off", "worse": "trade_off"}
+    winner: str
+    """On all the rows together."""
+    loser: str
+    worse_series: int
+    series: int
+    value: float
+    """The winner's RMSSE."""
+    other: float
 
 
 class NarrowIntervals(Evidence):

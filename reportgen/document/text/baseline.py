@@ -10,17 +10,23 @@ def with_baseline(
     messages: Mapping[str, str], baseline: Baseline, say: Callable[..., str], column: str
 ) -> dict[str, str]:
     """Each message under `with_baseline` replaces its namesake, with the names filled in."""
-    if baseline.column:
-        kind, what = "column", say("format.quoted", text=column)
-    elif baseline.lag == 1:
-        kind, what = "last", ""
-    else:
-        kind, what = "earlier", age_of(baseline, say)
     own = under(messages, "with_baseline.")
     for form in ("rival", "short"):
-        name = say(f"baseline.{kind}.{form}", what=what).replace("{", "{{").replace("}", "}}")
+        name = _name(baseline, form, say, column).replace("{", "{{").replace("}", "}}")
         own = {key: text.replace(f"{{baseline_{form}}}", name) for key, text in own.items()}
     return {**messages, **own}
+
+
+def _name(baseline: Baseline, form: str, say: Callable[..., str], column: str) -> str:
+    if baseline.column:
+        return say(f"baseline.column.{form}", what=say("format.quoted", text=column))
+    if baseline.series_by_rule:
+        return say(f"baseline.mixed.{form}", what=say(f"baseline.kind.{baseline.rule}"))
+    if baseline.rule == "mean":
+        return say(f"baseline.mean.{form}")
+    if baseline.rule == "last" and (baseline.lag == 1 or baseline.at_cutoff):
+        return say(f"baseline.last.{form}")
+    return say(f"baseline.{'season' if baseline.at_cutoff else 'earlier'}.{form}", what=age_of(baseline, say))
 
 
 def age_of(baseline: Baseline, say: Callable[..., str]) -> str:

@@ -25,7 +25,7 @@ def mean_loss(moments: Moments, name: str) -> Estimate:
 def mean_square(moments: Moments, name: str, signed: str, shared: float = 0.0) -> Estimate:
     """Of the squares of `signed`, which are tallied as `name`.
 
-    For a ratio, `shared` is their correlation with its other side: a large row that both have moves it little.
+    For a ratio, `shared` is their correlation with its other side: a row large in both moves it little.
     """
     mean = Mean.of(moments, name)
     estimate = mean.positive(unseen_square(mean, moments, signed, shared))

@@ -1,6 +1,9 @@
 """Rules about forecasts and prediction intervals."""
 
-from reportgen.analyses.forecast.record import LosesToBaseline, NarrowIntervals
+from reportgen.analyses.forecast.record import LosesAcrossSeries, LosesToBaseline, NarrowIntervals
+from reportgen.engine.pairs import paired_test
+from reportgen.engine.population import Population
+from reportgen.engine.rules.decisions import decision_on
 from reportgen.engine.rules.rule import TOO_LITTLE, Judgement, Passed, Skipped, model_rule
 from reportgen.engine.rules.skill import may_be
 from reportgen.records.measures import Metric
@@ -10,15 +13,19 @@ from reportgen.statistics.distributions import binomial_p
 
 @model_rule
 def loses_to_baseline(model: ModelResult, result: Result) -> Judgement:
-    """A regression's RMSE is clearly above that of the last known value, or of `--baseline`.
+    """A regression's RMSE is clearly above that of the best simple rule, or of `--baseline`.
 
     A warning where it wins on all the rows together, but loses in clearly most of the series. It is listed as
     not made where the rows have dates and there is no `--time`.
     """
     if result.baseline is None:
+        if result.forecast:
+            return Skipped("no_earlier_values")
         return Skipped("no_time") if result.date_column else None
     rmse, reduction = model.metrics["rmse"], model.metrics["error_reduction"]
-    found = LosesToBaseline(rmse=rmse.value or 0, baseline=rmse.baseline or 0)
+    if rmse.value is None or rmse.baseline is None:
+        return Skipped("no_skill")
+    found = LosesToBaseline(rmse=rmse.value, baseline=rmse.baseline)
     if reduction.high is not None and reduction.high < 0:
         return found
     if not model.beats_baseline:
@@ -28,6 +35,40 @@ def loses_to_baseline(model: ModelResult, result: Result) -> Judgement:
         if is_clear and 2 * series.worse > result.forecast.series:
             return found.model_copy(update={"worse_series": series.worse, "series": result.forecast.series})
     return Passed()
+
+
+@model_rule
+def loses_across_series(model: ModelResult, result: Result, population: Population) -> Judgement:
+    """Of two forecasts, the winner is worse in at least half of the series, and clearly worse on RMSSE.
+
+    A decision on cost or on RMSSE itself is not challenged.
+    """
+    decision, index = decision_on(model, result), result.models.index(model)
+    series = result.forecast and result.forecast.models[model.name].series
+    if not (decision and series and result.forecast) or decision.outcome not in ("better", "worse"):
+        return None
+    test = paired_test(population.whole, index, "rmsse")
+    if test is None or decision.criterion in ("cost", "rmsse"):
+        return None
+    winner, loser, worse = model, result.models[0], series.behind_reference
+    if decision.outcome == "worse":
+        winner, loser, worse = loser, winner, series.ahead_of_reference
+    value, other = (each.metrics["rmsse"].defined for each in (winner, loser))
+    is_reversed = test.judged("lower", len(result.decisions)).verdict not in (
+        "no_clear_difference",
+        decision.outcome,
+    )
+    wins_by_size = winner.metrics["rmse"].defined < loser.metrics["rmse"].defined
+    if not (is_reversed and wins_by_size and value > 1.01 * other and 2 * worse >= result.forecast.series):
+        return Passed()
+    return LosesAcrossSeries(
+        winner=winner.name,
+        loser=loser.name,
+        worse_series=worse,
+        series=result.forecast.series,
+        value=value,
+        other=other,
+    )
 
 
 @model_rule

@@ -1,9 +1,10 @@
-"""Sums by time and by series, for batches that carry the columns `time`, `series` and `baseline`."""
+"""Sums by time, series and horizon, for batches that carry such columns."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.analyses.forecast.record import Backtest
 from reportgen.records.source import Period
 from reportgen.records.truth import Baseline
 from reportgen.tallies.rows import Batch, Floats, Indexes
@@ -22,10 +23,13 @@ class Timeline:
     dated: bool
     series: tuple[str, ...]
     blocks: int | None
+    blocks_are_series: bool
     short: bool
     period: Period | None
     baseline: Baseline | None
-    """None where the user gave one."""
+    """None where the user gave one, or where a back-test holds too few earlier values."""
+    total: str | None
+    backtest: Backtest | None
 
 
 @dataclass(frozen=True)
@@ -35,12 +39,15 @@ class Courses(Sum):
     by_point: tuple[Lines, ...]
     by_stretch: tuple[Lines, ...]
     by_series: tuple[Lines, ...]
+    by_horizon: tuple[Lines, ...] | None
 
 
-def tally_courses(timeline: Timeline, points: Indexes, stretches: Indexes, batch: Batch) -> Courses:
-    """`points` and `stretches` give the place of each of the timeline's times."""
+def tally_courses(
+    timeline: Timeline, points: Indexes, stretches: Indexes, mean: float, batch: Batch
+) -> Courses:
+    """`points` and `stretches` give the place of each of the timeline's times. `mean` is the truth's."""
     at = timeline.times.searchsorted(batch.columns["time"])
-    models = [_quantities(batch, index) for index in range(len(batch.outputs))]
+    models = [_quantities(batch, index, mean) for index in range(len(batch.outputs))]
 
     def summed(places: Indexes, size: int) -> tuple[Lines, ...]:
         return tuple(
@@ -52,10 +59,11 @@ def tally_courses(timeline: Timeline, points: Indexes, stretches: Indexes, batch
         summed(points[at], points[-1] + 1),
         summed(stretches[at], stretches[-1] + 1),
         summed(batch.columns["series"], len(timeline.series)),
+        summed(batch.columns["horizon"], len(timeline.backtest.horizons)) if timeline.backtest else None,
     )
 
 
-def _quantities(batch: Batch, model: int) -> Lines:
+def _quantities(batch: Batch, model: int, mean: float) -> Lines:
     truth, output, ones = np.asarray(batch.truth, np.float64), batch.outputs[model], np.ones(len(batch.truth))
     assert output.score is not None
     weight = ones if batch.weight is None else batch.weight
@@ -64,11 +72,16 @@ def _quantities(batch: Batch, model: int) -> Lines:
         "truth": truth,
         "predicted": output.score,
         "squared": (truth - output.score) ** 2,
-        "baseline_squared": (truth - batch.columns["baseline"]) ** 2,
+        "baseline_squared": (truth - batch.columns.get("baseline", mean)) ** 2,
     }
     if output.bounds:
         low, high = output.bounds
-        values |= {"low": low, "high": high, "covered": ones * ((low <= truth) & (truth <= high))}
+        values |= {
+            "low": low,
+            "high": high,
+            "width": np.maximum(high - low, 0),
+            "covered": ones * ((low <= truth) & (truth <= high)),
+        }
     return {"rows": ones} | {name: own * weight for name, own in values.items()}
 
 
@@ -77,3 +90,9 @@ class UnnamedDates:
     """A column of dates, where no time was named."""
 
     column: str
+    blocks: int | None = None
+    """Given where errors last along it."""
+
+
+class AssumedLevel:
+    """Nobody said what the intervals promise, so it is taken to be their tool's default."""

@@ -29,6 +29,7 @@ class Blocks:
     """0 where there are too few times."""
     short: bool
     """Whether the period is under four weeks, or has no room for two blocks of full length."""
+    are_series: bool = False
 
 
 def blocks_of(times: Times, errors: Iterable[Floats]) -> Blocks:
@@ -45,6 +46,22 @@ def blocks_of(times: Times, errors: Iterable[Floats]) -> Blocks:
     count = count if len(distinct) >= FEWEST_BLOCKS else 0
     is_short = room < 2 or (times.dated and days.max() - days.min() + 1 < _FOUR_WEEKS)
     return Blocks(places * count // len(distinct), count, bool(is_short))
+
+
+def blocks_of_windows(blocks: Blocks, times: Times, cutoffs: Floats, series: Indexes) -> Blocks:
+    """For a back-test: the forecasts of one cutoff err together, so a block holds whole windows.
+
+    With too few of those, only the series can show how errors vary. Failing that, nothing can.
+    """
+    distinct, places = np.unique(cutoffs, return_inverse=True)
+    window = np.unique(series.astype(np.int64) * len(distinct) + places, return_counts=True)[1].max()
+    count = min(blocks.count, len(distinct), len(np.unique(times.values)) // int(window))
+    if count >= FEWEST_BLOCKS:
+        return Blocks(places * count // len(distinct), count, blocks.short)
+    names, numbers = np.unique(series, return_inverse=True)
+    if len(names) >= FEWEST_BLOCKS:
+        return Blocks(numbers, len(names), short=True, are_series=True)
+    return Blocks(np.zeros_like(places), 1, short=True)
 
 
 def _fading(means: Floats) -> int:

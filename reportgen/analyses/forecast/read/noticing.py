@@ -1,5 +1,6 @@
 """Whether a regression's rows have dates that nobody named."""
 
+import re
 from contextlib import suppress
 
 from reportgen.analyses.forecast.read.times import is_time
@@ -12,6 +13,8 @@ from reportgen.loading.sources.table import Column
 
 _MOST_COLUMNS = 200
 
+_BIRTH = re.compile(r"birth|born|^dob$|生年", re.IGNORECASE)
+
 
 def date_column(dataset: Dataset) -> str | None:
     """The first whose first rows are all dates."""
@@ -20,6 +23,7 @@ def date_column(dataset: Dataset) -> str | None:
         return None
     used = set(roles.names) - {*roles.slices, *(each.column for each in roles.further if each.kind == "key")}
     free = [name for name in table.header if name and name not in used and table.header.count(name) == 1]
+    free = [name for name in free if not _BIRTH.search(name)]
     long = dataset.input.bulky(free[:_MOST_COLUMNS])
     free = [name for name in free[:_MOST_COLUMNS] if name not in long]
     with suppress(InputError):  # a column that nobody asked for must not stop the report

@@ -3,6 +3,7 @@
 Rows come sorted by series and then by time, and no series has a time twice.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,11 @@ _WEEK = 7 * DAY
 
 _UNITS: dict[TimeUnit, int] = {"week": _WEEK, "day": DAY, "hour": 3600, "minute": 60}
 
+_SEASONS = (DAY, _WEEK, 52 * _WEEK)
+
+_UNDATED_SEASONS = (4, 7, 12, 24, 52)
+"""Plain numbers may count quarters, days, months, hours or weeks."""
+
 
 @dataclass(frozen=True)
 class Steps:
@@ -22,6 +28,8 @@ class Steps:
     """Each row's step, from 0."""
     length: int = 1
     unit: TimeUnit = "step"
+    seasons: tuple[int, ...] = ()
+    """After how many steps the values may repeat."""
 
 
 def steps_of(times: Times, series: Indexes) -> Steps:
@@ -31,11 +39,13 @@ def steps_of(times: Times, series: Indexes) -> Steps:
     if len(gaps) and not times.dated:
         ranks = np.unique(values, return_inverse=True)[1]
         if _usual_gap(np.diff(ranks)[follows].astype(float)) == 1:
-            return Steps(ranks)
+            return Steps(ranks, seasons=_UNDATED_SEASONS)
     elif len(gaps) and gaps.min() >= 26 * DAY and (gaps % _WEEK).any():
         months = values.astype("datetime64[s]").astype("datetime64[M]").astype(np.int64)
         if length := _usual_gap(np.diff(months)[follows].astype(float)):
-            return Steps((months - months.min()) // int(length), int(length), "month")
+            return Steps(
+                (months - months.min()) // int(length), int(length), "month", _in_steps([12], length)
+            )
     elif len(gaps) and (length := _usual_gap(gaps)) >= 1:
         return _by_the_clock(values, length)
     return Steps(np.arange(len(values)))
@@ -55,9 +65,20 @@ def _by_the_clock(seconds: Floats, length: float) -> Steps:
     if _WEEK % length == 0 and slots.max() >= (per_week := round(_WEEK / length)):
         occurring, places = np.unique(slots % per_week, return_inverse=True)
         if len(occurring) < per_week:
-            return Steps(slots // per_week * len(occurring) + places)
-    units = (Steps(slots, round(length / size), unit) for unit, size in _UNITS.items() if length % size == 0)
-    return next(units, Steps(slots))
+            per_day = int(np.bincount((occurring * length + seconds.min()).astype(np.int64) // DAY % 7).max())
+            seasons = _in_steps([per_day, len(occurring)], 1)
+            return Steps(slots // per_week * len(occurring) + places, seasons=seasons)
+    seasons = _in_steps(_SEASONS, length)
+    units = (
+        Steps(slots, round(length / size), unit, seasons)
+        for unit, size in _UNITS.items()
+        if length % size == 0
+    )
+    return next(units, Steps(slots, seasons=seasons))
+
+
+def _in_steps(seasons: Iterable[int], length: float) -> tuple[int, ...]:
+    return tuple(round(season / length) for season in seasons if season > length and season % length == 0)
 
 
 def last_known(steps: Indexes, series: Indexes, lag: int) -> Indexes:

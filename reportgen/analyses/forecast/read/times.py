@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -27,6 +27,17 @@ _QUARTER = re.compile(r"(\d{4})[ -]?Q([1-4])", re.IGNORECASE)
 
 _WEEK = re.compile(r"(\d{4})[ -]?W(\d\d?)", re.IGNORECASE)
 
+_PARTS = {
+    "year": r"year|yr|年",
+    "quarter": r"quarter|qtr|^q$",
+    "month": r"month|^mon?$|月",
+    "week": r"week|wk|週",
+    "day": r"day|date|日",
+    "hour": r"hour|hr|time|時",
+    "minute": r"min|分",
+}
+"""What the name of a column says that it holds, where several make up the time."""
+
 
 @dataclass(frozen=True)
 class Times:
@@ -48,6 +59,41 @@ def read_times(cells: pl.Series, order: str | None, missing: Collection[str]) ->
     dated = not numbers.is_finite().fill_null(False).all() or all(map(is_date, texts))
     values[~blank.to_numpy()] = _seconds(texts, order, cells.name) if dated else numbers.to_numpy()
     return Times(values[codes], dated)
+
+
+def joined_times(columns: Sequence[pl.Series]) -> pl.Series:
+    """One text from the columns of a year and a month, a date and an hour, and the like."""
+    if len(columns) == 1:
+        return columns[0]
+    texts = [cells.str.strip_chars().str.strip_suffix(".0") for cells in columns]
+    parts = {_part(cells.name): pl.lit(cells) for cells in texts}
+    is_known = None not in parts and len(parts) == len(texts)
+    joined = _spelled(parts) if is_known else None
+    return pl.select(pl.concat_str(texts, separator=" ") if joined is None else joined).to_series()
+
+
+def _part(name: str) -> str | None:
+    return next((part for part, word in _PARTS.items() if re.search(word, name, re.IGNORECASE)), None)
+
+
+def _spelled(parts: dict[str | None, pl.Expr]) -> pl.Expr | None:
+    calendar = parts.keys() - {"hour", "minute"}
+    if calendar == {"day"}:
+        date = parts["day"]
+    elif calendar in ({"year", "month"}, {"year", "month", "day"}):
+        year, month, day = parts["year"], parts["month"], parts.get("day", pl.lit("1"))
+        date = pl.when(month.str.contains(r"^\d+$")).then(pl.format("{}-{}-{}", year, month, day))
+        date = date.otherwise(pl.format("{} {} {}", day, month, year))
+    elif calendar == {"year", "quarter"}:
+        date = pl.format("{}-Q{}", parts["year"], parts["quarter"].str.strip_chars_start("Qq"))
+    elif calendar == {"year", "week"}:
+        date = pl.format("{}-W{}", parts["year"], parts["week"].str.strip_chars_start("Ww"))
+    else:
+        return None
+    if (hour := parts.get("hour")) is None:
+        return date
+    clock = pl.format("{}:{}", hour, parts.get("minute", pl.lit("0")).str.zfill(2))
+    return pl.format("{} {}", date, pl.when(hour.str.contains(":")).then(hour).otherwise(clock))
 
 
 def is_time(day: str) -> bool:

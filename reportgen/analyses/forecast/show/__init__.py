@@ -2,11 +2,17 @@
 
 from collections.abc import Iterator
 
-from reportgen.analyses.forecast.record import Forecast, LosesToBaseline, NarrowIntervals
+from reportgen.analyses.forecast.record import (
+    Forecast,
+    LosesAcrossSeries,
+    LosesToBaseline,
+    NarrowIntervals,
+    SeriesCounts,
+)
 from reportgen.analyses.forecast.show import course, intervals
 from reportgen.analyses.forecast.show.intervals import promise
 from reportgen.document.blocks import Block
-from reportgen.document.findings import Placeholders, further_values
+from reportgen.document.findings import Placeholders, further_values, worded_fields
 from reportgen.document.sections import comparison
 from reportgen.document.text.baseline import age_of
 from reportgen.document.text.subject import Subject
@@ -38,29 +44,55 @@ def _(found: NarrowIntervals, subject: Subject, model: ModelResult) -> Placehold
     }
 
 
+@further_values.register
+def _(found: LosesAcrossSeries, subject: Subject, model: ModelResult) -> Placeholders:
+    value, other = subject.say.values("rmsse", found.value, found.other)
+    return {"value": value, "other": other}
+
+
+def _alarm(subject: Subject, model: ModelResult, who: str) -> str:
+    found = subject.finding(LosesToBaseline, model)
+    if found is None or found.series is None:
+        return ""
+    counts = worded_fields(subject, found)
+    return subject.say("forecast.few_series", who=who, rival=subject.by_task("rival"), **counts)
+
+
 def _limits(subject: Subject, model: ModelResult) -> Iterator[str]:
     if model.residuals is None:
         return
-    forecast = subject.result.forecast
+    say, forecast = subject.say, subject.result.forecast
     yield _assumption(subject, model)
-    if forecast:
+    if subject.result.date_blocks:
+        yield say("forecast.lasting")
+    if forecast and subject.result.baseline:
         yield _by_series(subject, forecast, model)
+    if forecast and forecast.total:
+        yield say("forecast.total", name=subject.quoted(forecast.total))
     yield intervals.held(subject, model)
+    yield intervals.crossed(subject, model)
     if forecast and forecast.short:
-        yield subject.say("forecast.short")
+        yield say("forecast.short")
 
 
 def _assumption(subject: Subject, model: ModelResult) -> str:
     """Where the verdict may turn on the baseline: a month's forecast may lose to yesterday's value."""
-    baseline = subject.result.baseline
+    say, result, baseline = subject.say, subject.result, subject.result.baseline
     if baseline is None:
-        return (
-            subject.say("forecast.unchecked") if subject.result.date_column and model.beats_baseline else ""
-        )
+        is_dated = result.date_column or result.forecast
+        key = "forecast.no_earlier_values" if result.forecast else "forecast.unchecked"
+        return say(key) if is_dated and model.beats_baseline else ""
+    if baseline.at_cutoff:
+        return say("forecast.stale") if 2 * baseline.older_rows > result.rows else ""
     gain = model.metrics["error_reduction"].value
-    if baseline.column or model.beats_baseline or (gain is not None and gain >= 0.05):
+    if (
+        baseline.column
+        or baseline.rule != "last"
+        or model.beats_baseline
+        or (gain is not None and gain >= 0.05)
+    ):
         return ""
-    return subject.say("forecast.assumes", age=age_of(baseline, subject.say))
+    return say("forecast.assumes", age=age_of(baseline, say))
 
 
 def _by_series(subject: Subject, forecast: Forecast, model: ModelResult) -> str:
@@ -71,16 +103,21 @@ def _by_series(subject: Subject, forecast: Forecast, model: ModelResult) -> str:
     told = [
         say("forecast.series_won", better=say.numbers.count(series.better), n=forecast.series, share=share)
     ]
-    if series.worst:
-        worst = series.worst[0]
-        excess = round(worst.rmse / worst.baseline - 1, 2)
-        key = "behind" if excess > 0 else "ahead" if excess else "level"
-        told.append(
-            say(
-                f"forecast.worst_{key}", name=subject.quoted(worst.name), share=say.numbers.share(abs(excess))
-            )
-        )
-    return say.sentences(*told)
+    return say.sentences(*told, _worst(subject, series, forecast.series))
+
+
+def _worst(subject: Subject, series: SeriesCounts, total: int) -> str:
+    """A series that loses may be too short to be listed. No other is then called the worst."""
+    if not series.worst:
+        return ""
+    say, worst = subject.say, series.worst[0]
+    if not worst.baseline:
+        return say("forecast.worst_flat", name=subject.quoted(worst.name))
+    excess = round(worst.rmse / worst.baseline - 1, 2)
+    if excess < 0 and series.better < total:
+        return ""
+    key = {1: "behind", 0: "level", -1: "ahead"}[(excess > 0) - (excess < 0)]
+    return say(f"forecast.worst_{key}", name=subject.quoted(worst.name), share=say.numbers.share(abs(excess)))
 
 
 def _pictures(subject: Subject, pictures: list[Block]) -> list[Block]:
@@ -92,6 +129,7 @@ def _pictures(subject: Subject, pictures: list[Block]) -> list[Block]:
 
 SHOW = Contribution(
     sections={"forecast": course.forecast, "intervals": intervals.intervals},
+    alarm=_alarm,
     limits=_limits,
     pictures=_pictures,
 )

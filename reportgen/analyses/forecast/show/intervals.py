@@ -30,7 +30,9 @@ def intervals(subject: Subject) -> list[Block]:
 
 def promise(subject: Subject) -> str:
     """As the user gave it: 97.5% is not 98%."""
-    return subject.say.numbers.exact(round(100 * (subject.result.interval_level or 0), 9)) + "%"
+    level = subject.result.interval_level
+    assert level is not None
+    return subject.say.numbers.exact(round(100 * level, 9)) + "%"
 
 
 def held(subject: Subject, model: ModelResult) -> str:
@@ -38,8 +40,21 @@ def held(subject: Subject, model: ModelResult) -> str:
     say, coverage = subject.say, model.metrics.get(_NAMES[0])
     if coverage is None:
         return ""
-    key = "intervals.held_of" if subject.result.interval_level else "intervals.held"
-    return say(key, level=promise(subject), coverage=say.show(_NAMES[0], coverage).value)
+    shown, forecast = say.show(_NAMES[0], coverage).value, subject.result.forecast
+    if subject.result.interval_level is None:
+        return say("intervals.held", coverage=shown)
+    key = "intervals.held_assumed" if forecast and forecast.assumed_level else "intervals.held_of"
+    return say(key, level=promise(subject), coverage=shown, tool=subject.result.source.layout)
+
+
+def crossed(subject: Subject, model: ModelResult) -> str:
+    """A sentence, or nothing where no interval's ends cross."""
+    rows = model.residuals.crossed_intervals if model.residuals else 0
+    return (
+        subject.say("intervals.crossed", n=rows, share=subject.share(rows, subject.result.rows))
+        if rows
+        else ""
+    )
 
 
 def _table(subject: Subject, model: ModelResult) -> Table:
@@ -51,7 +66,7 @@ def _table(subject: Subject, model: ModelResult) -> Table:
     }
     parts = sorted(
         (part for part in model.slices if not part.too_small),
-        key=lambda part: ((part.column, part.value) not in narrow, part.metrics[_NAMES[0]].value or 0),
+        key=lambda part: ((part.column, part.value) not in narrow, part.metrics[_NAMES[0]].defined),
     )[:_MOST_SLICES]
     every = [model.metrics, *(part.metrics for part in parts)]
     columns = [metric_cells(subject, name, [each[name] for each in every], rivals=False) for name in _NAMES]
@@ -69,7 +84,9 @@ def _table(subject: Subject, model: ModelResult) -> Table:
     note = say.sentences(
         say("intervals.note"),
         say("intervals.omitted") if len(parts) < len(model.slices) else "",
+        crossed(subject, model),
         "" if subject.result.interval_level else say("intervals.no_level"),
+        say("intervals.assumed") if subject.result.forecast and subject.result.forecast.assumed_level else "",
     )
     title = subject.of_model(model, held(subject, model).rstrip(".。"))
     return with_range_columns(Table(title, head, rows, note), say("column.range"))
@@ -78,7 +95,7 @@ def _table(subject: Subject, model: ModelResult) -> Table:
 def _coverage(subject: Subject, found: Forecast, model: ModelResult) -> Figure:
     say, level, x = subject.say, subject.result.interval_level, time_axis(subject, found)
     stretches = found.models[model.name].stretches
-    values = [each.coverage or 0 for each in stretches]
+    values = [each.coverage for each in stretches if each.coverage is not None]
     lines = [replace(model_line(subject, model, [each.time for each in stretches], values), label="")]
     if level:
         lines.append(Line([x.low, x.high], [level, level], BASELINE, say("intervals.promised")))
@@ -89,7 +106,7 @@ def _coverage(subject: Subject, found: Forecast, model: ModelResult) -> Figure:
 
 def _width(subject: Subject, found: Forecast, model: ModelResult) -> Figure:
     say, stretches = subject.say, found.models[model.name].stretches
-    widths = [each.width or 0 for each in stretches]
+    widths = [each.width for each in stretches if each.width is not None]
     lines = [replace(model_line(subject, model, [each.time for each in stretches], widths), label="")]
     low, high = map(say.numbers.quantity, (min(widths), max(widths)))
     svg = line_chart(time_axis(subject, found), from_zero(subject, "", lines), lines, height=_HEIGHT)

@@ -1,5 +1,7 @@
 """How a regression model is shown."""
 
+import math
+
 from reportgen.document.blocks import Block
 from reportgen.document.view import Contribution, TaskView
 from reportgen.records.measures import Metric
@@ -18,17 +20,20 @@ class RegressionView(TaskView):
 
     def unskilled(self, who: str) -> str:
         """A gain that the charts show must be named, or they would seem to contradict the verdict."""
-        if self.result.baseline and (self.skill().value or 0) >= 0.05:
-            share = self.say.show("error_reduction", self.skill()).value
-            return self.say("verdict.unsure_gain", who=who, share=share)
+        skill = self.skill()
+        if self.result.baseline and skill.value is not None:
+            share = self.say.show("error_reduction", skill).value
+            if skill.clearly_above_baseline:
+                return self.say("verdict.no_better_than_constant", who=who, share=share)
+            if skill.value >= 0.05:
+                return self.say("verdict.unsure_gain", who=who, share=share)
         return super().unskilled(who)
 
     def headline(self, who: str) -> str:
-        rmse = self.model.metrics["rmse"]
-        left = (rmse.value or 0) / rmse.baseline if rmse.baseline else 0
-        share = self.say.numbers.share(1 - left)
         if self.result.baseline:  # its tile is on the same page
             share = self.say.show("error_reduction", self.skill()).value
+        else:
+            share = self.say.numbers.share(1 - math.sqrt(1 - self.skill().defined))
         return self.say("verdict.smaller_error", who=who, share=share)
 
     def detail(self) -> str:
@@ -38,7 +43,7 @@ class RegressionView(TaskView):
         within = say.numbers.quantity(model.residuals.within_90)
         typical = say("verdict.typical_error", mae=say.show("mae", mae).value, within=within)
         biased = self.subject.finding(BiasedPredictions, model)
-        slight = model.beats_baseline and (self.skill().value or 0) < (0.05 if self.result.baseline else 0.1)
+        slight = model.beats_baseline and self.skill().defined < (0.05 if self.result.baseline else 0.1)
         lean = residuals.lean(self.subject, model) if biased else ""
         return say.sentences(typical, say("verdict.slight_gain") if slight else "", lean)
 
