@@ -115,11 +115,11 @@ def test_a_constant_or_zero_truth_leaves_ratios_undefined():
     assert (metrics["mape"].undefined, metrics["wape"].value) == ("zero_truth", 0.5)
 
 
-def test_heavy_tailed_errors_make_the_range_of_rmse_rough():
+def test_heavy_tailed_errors_make_the_range_of_mae_rough():
     noise = np.random.default_rng(0).normal(size=300)
     truth = np.arange(300.0)
-    assert not metrics_of("regression", truth, truth + noise)["rmse"].rough
-    assert metrics_of("regression", truth, truth + np.exp(1.5 * noise))["rmse"].rough
+    assert not metrics_of("regression", truth, truth + noise)["mae"].rough
+    assert metrics_of("regression", truth, truth + np.exp(1.5 * noise))["mae"].rough
 
 
 def assert_well_formed(result):

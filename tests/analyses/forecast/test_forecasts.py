@@ -112,9 +112,9 @@ def test_a_lag_counts_steps_however_time_is_written(times, lag, age):
 def test_a_missing_day_does_not_shift_the_weekday():
     frame = pd.DataFrame({"t": DAYS, "y_true": DAYS.day_of_week + 0.5, "y_pred": 3.5}).drop(index=15)
     result = reportgen.evaluate(frame, time="t", lag=7)
-    # Only the day a week after the gap falls back on the day before its own weekday.
-    assert result.baseline.older_rows == 1
-    assert result.models[0].metrics["mae"].baseline == pytest.approx(1 / 32)
+    # The day a week after the gap has no last value of its own weekday, so the seasonal rule wins.
+    assert (result.baseline.older_rows, result.baseline.rule) == (1, "seasonal")
+    assert result.models[0].metrics["mae"].baseline == 0
 
 
 @pytest.mark.parametrize("split", [False, True])

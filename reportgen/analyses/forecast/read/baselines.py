@@ -94,8 +94,8 @@ def _choices(rules: list[_Rule], targets: Targets, series: Indexes, count: int) 
     unit = float(np.abs(targets.truth).max()) or 1.0  # so that fourth powers stay within a float's range
 
     def losses(rule: _Rule) -> Floats:
-        errors: Floats = (targets.truth - rule.values)[judged] / unit
-        return weight * errors**2
+        squares: Floats = weight * ((targets.truth - rule.values)[judged] / unit) ** 2
+        return squares
 
     totals = np.array([losses(rule).sum() for rule in rules])
     overall = int(np.argmax(totals <= totals.min() * (1 + 1e-9)))

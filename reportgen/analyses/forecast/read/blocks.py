@@ -29,6 +29,8 @@ class Blocks:
     """0 where there are too few times."""
     short: bool
     """Whether the period is under four weeks, or has no room for two blocks of full length."""
+    room: float = 0.0
+    """For how many blocks of full length."""
     are_series: bool = False
 
 
@@ -45,7 +47,7 @@ def blocks_of(times: Times, errors: Iterable[Floats]) -> Blocks:
     count = max(int(min(room, math.sqrt(len(distinct)), BUCKETS)), FEWEST_BLOCKS)
     count = count if len(distinct) >= FEWEST_BLOCKS else 0
     is_short = room < 2 or (times.dated and days.max() - days.min() + 1 < _FOUR_WEEKS)
-    return Blocks(places * count // len(distinct), count, bool(is_short))
+    return Blocks(places * count // len(distinct), count, bool(is_short), room)
 
 
 def blocks_of_windows(blocks: Blocks, times: Times, cutoffs: Floats, series: Indexes) -> Blocks:
@@ -55,9 +57,13 @@ def blocks_of_windows(blocks: Blocks, times: Times, cutoffs: Floats, series: Ind
     """
     distinct, places = np.unique(cutoffs, return_inverse=True)
     window = np.unique(series.astype(np.int64) * len(distinct) + places, return_counts=True)[1].max()
-    count = min(blocks.count, len(distinct), len(np.unique(times.values)) // int(window))
+    period = len(np.unique(times.values))
+    # Errors that last no longer than a window need only two windows to a block.
+    length = max(2 * window, period / blocks.room - 2 * window)
+    wanted = max(min(period / length, math.sqrt(period), BUCKETS), FEWEST_BLOCKS)
+    count = int(min(wanted, len(distinct), period / window))
     if count >= FEWEST_BLOCKS:
-        return Blocks(places * count // len(distinct), count, blocks.short)
+        return Blocks(places * count // len(distinct), count, period < 3 * length)
     names, numbers = np.unique(series, return_inverse=True)
     if len(names) >= FEWEST_BLOCKS:
         return Blocks(numbers, len(names), short=True, are_series=True)
