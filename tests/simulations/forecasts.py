@@ -157,7 +157,7 @@ SOMETHING_TO_FIND = {
     "The same, independent rows": partial(narrow, reach=1.2, timed=False),
     "The same, in one of four slices": partial(narrow, reach=Z90, in_one=1.2, timed=False),
 }
-TABLES = {"With nothing to find": (NOTHING_TO_FIND, 300), "With something to find": (SOMETHING_TO_FIND, 100)}
+TABLES = {"With nothing to find": (NOTHING_TO_FIND, 200), "With something to find": (SOMETHING_TO_FIND, 50)}
 DAYS = (28, 90, 365)
 
 

@@ -60,10 +60,10 @@ def blocks_of_windows(blocks: Blocks, times: Times, cutoffs: Floats, series: Ind
     period = len(np.unique(times.values))
     # Errors that last no longer than a window need only two windows to a block.
     length = max(2 * window, period / blocks.room - 2 * window)
-    wanted = max(min(period / length, math.sqrt(period), BUCKETS), FEWEST_BLOCKS)
+    wanted = max(min(period / length, math.sqrt(period), BUCKETS), blocks.count)
     count = int(min(wanted, len(distinct), period / window))
     if count >= FEWEST_BLOCKS:
-        return Blocks(places * count // len(distinct), count, period < 3 * length)
+        return Blocks(places * count // len(distinct), count, blocks.short)
     names, numbers = np.unique(series, return_inverse=True)
     if len(names) >= FEWEST_BLOCKS:
         return Blocks(numbers, len(names), short=True, are_series=True)
