@@ -80,6 +80,12 @@ def test_a_nixtla_table_gives_its_series_models_and_intervals():
     assert all(setting.inferred for setting in result.source.settings)
 
 
+def test_headers_may_have_another_case_and_models_any_name():
+    assert reportgen.evaluate(prophet().rename(columns=str.upper)).interval_level == 0.8
+    result = reportgen.evaluate(nixtla().rename(columns=lambda name: name.replace("good", "ARIMA(1,d=1)")))
+    assert result.models[1].metrics["interval_width"].value == pytest.approx(95 / 20)
+
+
 def test_options_overrule_a_layout():
     result = reportgen.evaluate(nixtla(), prediction="new=good", level=0.8)
     assert [(m.name, m.metrics["interval_width"].value) for m in result.models] == [("new", pytest.approx(4))]

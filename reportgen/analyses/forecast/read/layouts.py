@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.errors import InputError, listed
 from reportgen.loading.cells.numbers import read_numbers
 from reportgen.loading.columns.inference import preview
-from reportgen.loading.columns.roles import recogniser
+from reportgen.loading.columns.roles import own_name, recogniser
 from reportgen.loading.names import folded, loose, matches
 from reportgen.loading.readers import Implied
 from reportgen.loading.sources.table import InputTable
@@ -82,7 +82,9 @@ def _fits(layout: Layout, table: InputTable, options: Options) -> bool:
 
 
 def _settled(layout: Layout, table: InputTable, options: Options) -> dict[str, Any]:
-    models = _chosen(table, options) or ([layout.model] if layout.model else _numbers(layout, table, options))
+    models = _chosen(table, options)
+    if not models:
+        models = [own_name(layout.model, table)] if layout.model else _numbers(layout, table, options)
     values: dict[str, Any] = {
         "task": "regression",
         "time": layout.time,
@@ -140,9 +142,9 @@ def _levels(layout: Layout, table: InputTable, model: str, asked: float | None) 
         levels = {asked or layout.level: ""}
     else:
         levels = {round(float(text) / 100, 9): text for text in sorted(written) if 0 < float(text) < 100}
+    stem = re.sub("[,=]", "", model.strip())  # --interval splits at those, and finds a column without them
     pairs = {
-        level: [end.format(model=model.strip(), level=text) for end in layout.ends]
-        for level, text in levels.items()
+        level: [end.format(model=stem, level=text) for end in layout.ends] for level, text in levels.items()
     }
     return {
         level: ",".join(ends)

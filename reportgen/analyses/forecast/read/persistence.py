@@ -17,7 +17,7 @@ from reportgen.analyses.forecast.read.blocks import blocks_of
 from reportgen.analyses.forecast.read.times import DAY, Times, read_times
 from reportgen.errors import InputError
 from reportgen.loading.dataset import Dataset
-from reportgen.loading.sources.table import Chunk, Column, as_text
+from reportgen.loading.sources.table import Chunk, as_text
 from reportgen.loading.survey.parsing import Parsed, Reading, parse
 from reportgen.options import Options
 from reportgen.tallies.clusters import numbered_keys
@@ -79,11 +79,9 @@ def _lasting_blocks(dataset: Dataset, column: str, options: Options) -> dict[str
     return dict(zip(frame["hour"], by_time[places].tolist(), strict=True)) if blocks.count else None
 
 
-def _hours(column: Column) -> pl.Series:
-    cells = column.cells
+def _hours(cells: pl.Series) -> pl.Series:
     if cells.dtype == pl.Datetime:
-        cells = cells.dt.replace_time_zone(None).dt.truncate("1h")
-        return as_text(cells).fill_null("")
+        return as_text(cells.dt.replace_time_zone(None).dt.truncate("1h")).fill_null("")
     return as_text(cells).fill_null("").str.replace(r":\d\d(:\d\d(\.\d+)?)?", ":00")
 
 
@@ -100,10 +98,10 @@ def _sum_chunk(reading: Reading, column: str, chunk: Chunk) -> _HourlySums | Non
         squares = [residual**2 for residual in residuals]
         quantities = [*residuals, *squares, *(square - squares[0] for square in squares[1:])]
         lines = [rows * quantity**power for quantity in quantities for power in (1, 2)]
-    hours = _hours(chunk.columns[column]).gather(parsed.positions)
-    return _HourlySums.of(
-        pl.DataFrame({"hour": hours, "rows": rows} | {str(at): line for at, line in enumerate(lines)})
-    )
+    cells = chunk.columns[column].cells.gather(parsed.positions)
+    by_row = pl.DataFrame({"hour": cells, "rows": rows} | {str(at): line for at, line in enumerate(lines)})
+    by_cell = _HourlySums.of(by_row).frame  # far fewer to be spelled out
+    return _HourlySums.of(by_cell.with_columns(hour=_hours(by_cell["hour"])))
 
 
 @np.errstate(all="ignore")
@@ -143,5 +141,7 @@ def _in_blocks(dataset: Dataset, column: str, blocks: dict[str, int]) -> Dataset
 
 def _completed(column: str, blocks: dict[str, int], chunk: Chunk, parsed: Parsed) -> Parsed:
     """A row without a date joins the first block."""
-    numbers = _hours(chunk.columns[column]).replace_strict(blocks, default=0, return_dtype=pl.Int8).to_numpy()
+    numbers = (
+        _hours(chunk.columns[column].cells).replace_strict(blocks, default=0, return_dtype=pl.Int8).to_numpy()
+    )
     return parsed.carrying(parsed.features, {"time": numbers, "cluster": numbered_keys(numbers)})
