@@ -55,7 +55,7 @@ class Estimate:
             return usual
         if self.clustered:
             low, high = self.clustered(z)
-            return min(low, usual[0]), max(high, usual[1])
+            return min(low, self.value), max(high, self.value)
         reach = self.jackknife.reach(z, self._independent_error)
         if math.isnan(reach) or not (widened := self.independent_interval(z * self.widening)):
             return None

@@ -15,9 +15,12 @@ from reportgen.tallies.clusters import FEWEST_BLOCKS
 from reportgen.tallies.moments import Moments
 from reportgen.tallies.rows import Floats
 
+_MISSES_EACH = 0.4
+"""Of those allowed. With a half each, errors that fade slowly gave a false win 6 times in 100."""
+
 
 def reduction_limits(blocks: Sequence[Moments]) -> Limits | None:
-    """What two ranges share, each with half of the allowed misses. None where the blocks do not suit it.
+    """What two ranges share, each stricter than asked. None where the blocks do not suit it.
 
     That of the ratio sees a large gain in few blocks, and that of the difference an uneven gain in many.
     """
@@ -31,7 +34,7 @@ def reduction_limits(blocks: Sequence[Moments]) -> Limits | None:
         return None
 
     def limits(z: float) -> Interval:
-        point = student_point(normal_point(normal_p(z) / 2), len(blocks) - 1)
+        point = student_point(normal_point(normal_p(z) * _MISSES_EACH), len(blocks) - 1)
         lows, highs = zip(_ratio(ours, theirs, point), _difference(ours, theirs, weight, point), strict=True)
         return 1 - math.sqrt(min(highs)), 1 - math.sqrt(max(lows))
 
