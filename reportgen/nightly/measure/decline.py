@@ -90,9 +90,14 @@ def worst_decline(
     judge = _Judge(model, result, nights, signed_means)
     if fall := next(judge.falls(), None):
         return judge.evidence(fall)
-    if not has_range(model.metrics.get(model.skill_metric)):
+    if not _can_be_judged(model.metrics.get(model.skill_metric)):
         return Skipped("one_class_only" if has_one_class(result) else "too_few_rows")
     return Passed() if any(judge.watched.values()) else Skipped("too_few_runs")
+
+
+def _can_be_judged(skill: Metric | None) -> bool:
+    """Where one error has cost it its range, the other watched metrics still have theirs."""
+    return has_range(skill) or (skill is not None and skill.no_interval == "one_large_error")
 
 
 @dataclass(frozen=True)
@@ -121,7 +126,7 @@ class _Judge:
     def since(self) -> datetime.date | None:
         """The start of a decline that still lasts. A night that could not be judged does not end it."""
         for night in reversed(self.lineage):
-            if night.since or has_range(night.model.metrics.get(self.model.skill_metric)):
+            if night.since or _can_be_judged(night.model.metrics.get(self.model.skill_metric)):
                 return night.since
         return None
 
@@ -292,7 +297,7 @@ class _Judge:
         if fall.metric == "false_positive_rate":
             if other := self._series(fall.metric, lambda metrics: metrics.get("precision")):
                 other, chance = replace(other, spread=Spread(0.0, 0), least=1e-300), 0.05
-        elif fall.metric in ("rmse", "mae"):
+        elif fall.metric in ("rmse", "mae", "mean_cost"):
             other = self._series(fall.metric, relative(fall.metric))
         else:
             return True
