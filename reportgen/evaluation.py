@@ -37,8 +37,9 @@ def evaluate_data(
         prepared = dataset = replace(dataset, features=feature_columns(given, options, expected))
         for reader in analysis_readers():
             prepared = reader.prepare(prepared, options)
+        population = Population.of(prepared, options, prepared.notes)
         result = describe(
-            Population.of(prepared, options, prepared.notes),
+            population.plan.task.prepared(population, options),
             options,
             name=options.name or "evaluation",
             date=options.as_of or datetime.date.today(),

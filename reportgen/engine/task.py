@@ -90,6 +90,10 @@ class Task(ABC):
     def compared_losses(self) -> list[str]:
         return [metric.compared.loss for metric in self.metrics if metric.compared and metric.compared.loss]
 
+    def prepared(self, population: Population, options: Options) -> Population:
+        """Before anything is tallied. A task whose losses depend on options puts itself in its place here."""
+        return population
+
     def score_columns(self, plan: Plan, model: ModelPlan) -> int:
         """How many numbers the model gives for each row."""
         return 1
