@@ -93,6 +93,8 @@ def evaluate(
     baseline: Columns | None = None,
     interval: Texts | None = None,
     level: float | None = None,
+    cost_over: float | None = None,
+    cost_under: float | None = None,
     score_kind: Literal["probability", "margin", "confidence"] | None = None,
     map_prediction: Mapping[Any, Any] | Texts | None = None,
     count: Columns | None = None,
@@ -184,6 +186,8 @@ def evaluate(
         baseline: A regression's no-model prediction, in place of the mean.
         interval: The columns of a prediction interval. Repeatable.
         level: The share of the truths that the interval promises to hold.
+        cost_over: A regression's cost for each unit too high.
+        cost_under: A regression's cost for each unit too low.
         score_kind: What a score is. Confidence is the probability of the predicted label; margin also covers
             logits.
         map_prediction: What a model's code means in the truth's terms. Repeatable.

@@ -1,4 +1,4 @@
-"""Options for a regression's time, baseline and prediction intervals."""
+"""Options for a regression's time, baseline, prediction intervals and costs."""
 
 from dataclasses import dataclass
 
@@ -26,4 +26,10 @@ class ForecastingOptions:
     interval: tuple[str, ...] = option((), "The columns of a prediction interval.", "[NAME=]LOW,HIGH")
     level: float | None = option(
         None, "The share of the truths that the interval promises to hold.", "P", gt=0, lt=1
+    )
+    cost_over: float | None = option(
+        None, "A regression's cost for each unit too high.", "COST", gt=0, lt=1e15
+    )
+    cost_under: float | None = option(
+        None, "A regression's cost for each unit too low.", "COST", gt=0, lt=1e15
     )

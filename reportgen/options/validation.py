@@ -8,6 +8,7 @@ import re
 import typing
 from collections.abc import Mapping
 from dataclasses import Field
+from dataclasses import Field, fields, replace
 from typing import Annotated, Any
 
 import pydantic
@@ -34,9 +35,15 @@ def parse_options(values: Mapping[str, Any]) -> Options:
         ("cost_fn", "cost_fp"),
         ("truth_file", "id"),
         ("holdout", "split"),
+        ("cost_over", "cost_under"),
+        ("cost_under", "cost_over"),
     ):
         if getattr(options, first) not in (None, ()) and getattr(options, second) in (None, ()):
             raise InputError(f"{flag(first)} needs {flag(second)} as well.", first, second)
+    if options.currency and options.cost_fp is None and options.cost_over is None:
+        raise InputError("--currency needs --cost-fp or --cost-over as well.", "currency", "cost_fp")
+    if options.cost_over and not options.decide_on:
+        options = replace(options, decide_on="cost")
     if options.lag and options.baseline:
         raise InputError("--lag does not go with --baseline, which takes the last value's place.", "lag")
     if options.cost_fp == options.cost_fn == 0:

@@ -88,7 +88,10 @@ class Comparison(Difference):
 
 
 class Costs(Record):
-    """Of a false alarm and of a miss. For a column, its mean over the negatives or the positives."""
+    """Of a false alarm and of a miss. For a column, its mean over the negatives or the positives.
+
+    For a regression, of each unit too high and too low.
+    """
 
     fp: float
     fn: float

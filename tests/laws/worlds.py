@@ -90,7 +90,10 @@ def regression(random, rows, skills):
     truth = random.normal(50, 10, rows)
     errors = (random.normal(pick(random, [0, 0, 4, -4]), 20 / (1 + skill**2), rows) for skill in skills)
     numbers = named(truth + error for error in errors)
-    return World({"y_true": truth, **numbers}, {"prediction": list(numbers), "task": "regression"})
+    costs = (
+        {"cost_over": 1, "cost_under": 4} if truth[0] > 55 else {}
+    )  # a further draw would move every world
+    return World({"y_true": truth, **numbers}, {"prediction": list(numbers), "task": "regression"} | costs)
 
 
 def forecast(random, rows, skills):

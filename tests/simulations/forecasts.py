@@ -96,10 +96,10 @@ def range_holds(random, days):
     return evaluated(truth, {"y_pred": truth + week_long(random, days)}).models[0].metrics["rmse"].holds(1)
 
 
-def against_last_value(random, days, ratio, claim):
+def against_last_value(random, days, ratio, claim, errors=week_long):
     """The last value's errors are standard normal, and the model's last a week."""
     truth = 100 + random.normal(size=(1, days)).cumsum(axis=1)
-    result = evaluated(truth, {"y_pred": truth + ratio * week_long(random, days)})
+    result = evaluated(truth, {"y_pred": truth + ratio * errors(random, days)})
     return "loses_to_baseline" in codes(result) if claim == "loses" else result.models[0].beats_baseline
 
 
@@ -122,6 +122,19 @@ def narrow(random, days, reach, timed=True, series=1, in_one=None):
     return "narrow_intervals" in codes(evaluated(predicted + errors, columns, timed, timed, **options))
 
 
+def priced(random, days, known):
+    """Too little costs nine times too much. The model gives the right quantile for what it knows."""
+    signal, rest, own = random.normal(size=(3, 1, days))
+    truth = known**0.5 * signal + (1 - known) ** 0.5 * rest
+    quantile = known**0.5 * signal + 1.2816 * (1 - known) ** 0.5 + 0.01 * own
+    result = evaluated(truth, {"y_pred": quantile}, timed=False, dated=False, cost_over=1, cost_under=9)
+    return (
+        result.models[0].beats_baseline
+        if known
+        else result.models[0].beats_baseline or "biased_predictions" in codes(result)
+    )
+
+
 NOTHING_TO_FIND = {
     "A verdict": verdict,
     "A verdict, errors that fade by 15% a day": partial(verdict, errors=fading),
@@ -132,8 +145,12 @@ NOTHING_TO_FIND = {
     "The same, overlapping, five series": partial(backtest, step=2, series=5),
     "RMSE's range misses the truth": lambda random, days: not range_holds(random, days),
     "Beats a last value that is as good": partial(against_last_value, ratio=1, claim="beats"),
+    "The same, errors that fade by 15% a day": partial(
+        against_last_value, ratio=1, claim="beats", errors=fading
+    ),
     "Beats a baseline that is as good, with holidays": partial(on_holidays, ratio=1),
     "Noise beats the simple rules": partial(against_noise, known=0),
+    "With costs, the right constant has skill or a bias": partial(priced, known=0),
     "`loses_to_baseline`, as good": partial(against_last_value, ratio=1, claim="loses"),
     "`loses_to_baseline`, as good in 30 of 31 series": partial(loses_in_series, ratio=1),
     "`loses_across_series`, as good in 19 of 20": partial(across_series, ratio=1),
@@ -150,6 +167,7 @@ SOMETHING_TO_FIND = {
     "Beats the last value, with 30% less error": partial(against_last_value, ratio=0.7, claim="beats"),
     "Beats a baseline by as much, with holidays": partial(on_holidays, ratio=0.7),
     "Beats the simple rules, explaining 20% of noise": partial(against_noise, known=0.2),
+    "With costs, a model that explains half has skill": partial(priced, known=0.5),
     "`loses_to_baseline`, twice the error": partial(against_last_value, ratio=2, claim="loses"),
     "`loses_to_baseline`, 30% more in 30 of 31 series": partial(loses_in_series, ratio=1.3),
     "`loses_across_series`, 20% more in 19 of 20": partial(across_series, ratio=1.2),

@@ -8,7 +8,7 @@ from reportgen.result import ModelResult
 def no_model(subject: Subject) -> str:
     """The cheaper way of doing without a model."""
     if subject.result.positive is None:
-        return subject.by_task("rival")
+        return subject.say("priced.rival")
     return subject.say("decision.flag_all" if flags_all_without_a_model(subject) else "decision.flag_none")
 
 

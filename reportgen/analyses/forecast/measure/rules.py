@@ -18,6 +18,8 @@ def loses_to_baseline(model: ModelResult, result: Result) -> Judgement:
     A warning where it wins on all the rows together, but loses in clearly most of the series. It is listed as
     not made where the rows have dates and there is no `--time`.
     """
+    if result.baseline and result.costs:  # `no_skill` judges it on those
+        return None
     if result.baseline is None:
         if result.forecast:
             return Skipped("no_earlier_values")

@@ -65,7 +65,7 @@ def _limits(subject: Subject, model: ModelResult) -> Iterator[str]:
     yield _assumption(subject, model)
     if subject.result.date_blocks:
         yield say("forecast.lasting")
-    if forecast and subject.result.baseline:
+    if forecast and subject.result.baseline and not subject.result.costs:
         yield _by_series(subject, forecast, model)
     if forecast and forecast.total:
         yield say("forecast.total", name=subject.quoted(forecast.total))
@@ -123,7 +123,8 @@ def _worst(subject: Subject, series: SeriesCounts, total: int) -> str:
 def _pictures(subject: Subject, pictures: list[Block]) -> list[Block]:
     if (forecast := subject.result.forecast) is None:
         return pictures
-    second = comparison.overview(subject) or course.errors_over_time(subject, forecast)
+    usual = pictures[1] if subject.result.costs else course.errors_over_time(subject, forecast)
+    second = comparison.overview(subject) or usual
     return [course.against_actual(subject, forecast, subject.focus), second]
 
 

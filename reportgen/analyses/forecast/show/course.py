@@ -27,14 +27,15 @@ def forecast(subject: Subject) -> list[Block]:
     if found is None:
         return _unnamed_dates(subject, result.date_column) if result.date_column else []
     figures: list[Block] = []
-    if subject.several or subject.finding(Degraded, subject.focus):
+    by_rmse = result.costs is None  # a model that rightly runs high would seem to lose everywhere
+    if by_rmse and (subject.several or subject.finding(Degraded, subject.focus)):
         figures.append(errors_over_time(subject, found))
     if found.backtest and len(found.backtest.horizons) > 1:
         figures.append(_errors_by_horizon(subject, found, found.backtest))
     if len(figures) == 1:
         figures.append(Prose([say("forecast.errors_reading")]))
     blocks = paired(figures)
-    for model in subject.leading if result.baseline else []:
+    for model in subject.leading if result.baseline and by_rmse else []:
         if (series := found.models[model.name].series) and series.worst:
             blocks.append(_worst_series(subject, model, series, found.series))
     return [*blocks, Facts(_method(subject, found))]

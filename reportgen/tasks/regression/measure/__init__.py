@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Container
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,21 +11,33 @@ from reportgen.engine.features import Analysis
 from reportgen.engine.groups import Contrasts, against_the_rest
 from reportgen.engine.measured import Measured
 from reportgen.engine.metric import Imbalance
+from reportgen.engine.population import Population
 from reportgen.engine.rules.rule import TOO_LITTLE, Judgement, Passed, Skipped, model_rule
 from reportgen.engine.rules.skill import may_be
 from reportgen.engine.task import Task
+from reportgen.errors import InputError
+from reportgen.options import Options
 from reportgen.options.judging import JudgingOptions, Priority
+from reportgen.records.decisions import Costs
 from reportgen.records.measures import BurdenKind, Metric
 from reportgen.records.truth import Truth
 from reportgen.result import ModelResult, Result
 from reportgen.statistics.distributions import normal_p
 from reportgen.statistics.estimate import Estimate
 from reportgen.statistics.intervals import average
-from reportgen.statistics.means import Mean
+from reportgen.statistics.means import FEWEST_PAIRS, Mean
 from reportgen.tallies.parts import loss_moments, paired_losses, ranked_bins
-from reportgen.tallies.rows import Batch, Floats, Indexes, Mask, ModelPlan, Output
+from reportgen.tallies.rows import Batch, Floats, Indexes, Mask, ModelPlan, Output, Plan
 from reportgen.tallies.scales import Scales
 from reportgen.tasks.regression.measure import metrics as regression
+from reportgen.tasks.regression.measure.costs import (
+    CheapestRule,
+    Prices,
+    cheapest_rule,
+    cost,
+    mean_cost,
+    saving,
+)
 from reportgen.tasks.regression.measure.metrics import (
     crossed_intervals,
     errors_of,
@@ -38,6 +51,7 @@ from reportgen.tasks.regression.record import BiasedPredictions
 class Regression(Task):
     name = "regression"
     reads = "numbers"
+    implied_by = ("cost_over",)
     parts = (
         ranked_bins,
         loss_moments,
@@ -57,12 +71,20 @@ class Regression(Task):
         ),
         *(regression.bias, regression.r2, regression.mape, regression.wape),
         *(regression.error_reduction, regression.interval_coverage, regression.interval_width),
+        *(cost, mean_cost),
     )
     skill_metrics = ("rmse",)
     second_opinion = "wape"
     watched = ("mae",)
     example_gate = "r2>=0.5"
     by_group = (regression.bias, regression.mae)
+
+    def prepared(self, population: Population, options: Options) -> Population:
+        if options.cost_over is None or options.cost_under is None:
+            return population
+        prices = Prices(options.cost_over, options.cost_under)
+        task = PricedRegression(prices, cheapest_rule(population, prices))
+        return replace(population, plan=replace(population.plan, task=task))
 
     def ranked_values(self, truth: Indexes | Floats, score: Floats) -> Floats:
         return np.abs(truth - score)[np.newaxis]
@@ -152,7 +174,7 @@ class Regression(Task):
         return {"median_absolute_error": float(np.diff(edges[max(at - 1, 0) : at + 2]).max())}
 
     def contrasts(self, slices: list[Measured]) -> list[Contrasts]:
-        return against_the_rest(slices, ("rmse", "wape"), _pooled_p)
+        return against_the_rest(slices, (self.skill_metrics[0], "wape"), _pooled_p)
 
     def skill_within(self, slices: list[Measured]) -> Estimate | None:
         """Only the mean of all the rows is beaten by merely telling slices apart."""
@@ -165,9 +187,67 @@ class Regression(Task):
         return {None: regression.mean_prediction(errors_of(measured).moments)}
 
 
+@dataclass(frozen=True)
+class PricedRegression(Regression):
+    """It is judged on its cost, wherever a regression is judged on its RMSE."""
+
+    prices: Prices
+    rule: CheapestRule
+
+    skill_metrics = ("mean_cost",)
+
+    def losses(self, model: ModelPlan, batch: Batch, output: Output, scales: Scales) -> dict[str, Floats]:
+        losses = super().losses(model, batch, output, scales)
+        spent, without = self.prices.of(losses["residual"]), self.prices.of(self.rule.residuals(batch))
+        return losses | {"spent": spent, "baseline_spent": without, "saved": without - spent}
+
+    def burden(self, measured: Measured) -> tuple[BurdenKind, float]:
+        return "cost", errors_of(measured).moments.mean("spent") * errors_of(measured).moments.weight
+
+    def beats_baseline(self, measured: Measured, metrics: dict[str, Metric]) -> bool:
+        return measured.rows >= FEWEST_PAIRS and _is_above_zero(measured.estimated_one(saving), 0)
+
+    def headline(
+        self, metrics: dict[str, Metric], priority: Priority, imbalance: Imbalance | None
+    ) -> list[str]:
+        return [name for name in ("cost", "mean_cost", "bias", "interval_coverage") if name in metrics]
+
+    def skill_within(self, slices: list[Measured]) -> Estimate | None:
+        return None
+
+
+def _applies(plan: Plan, options: Options) -> bool:
+    if options.cost_over and plan.task.reads != "numbers":
+        message = f"--cost-over is for regression, and this task is {plan.task.name}."
+        raise InputError(message, "cost_over", "task")
+    return True
+
+
+def _with_costs(population: Population, result: Result, options: Options) -> Result:
+    if options.cost_over is None or options.cost_under is None:
+        return result
+    costs = Costs(
+        fp=options.cost_over, fn=options.cost_under, currency=options.currency and options.currency.upper()
+    )
+    models = [model.model_copy(update={"cost": model.metrics["cost"].value}) for model in result.models]
+    return result.model_copy(update={"costs": costs, "models": models})
+
+
+def _leans_as_it_should(model: ModelResult, costs: Costs | None) -> bool:
+    """The cheapest predictions are too high in fn / (fp + fn) of the rows, whatever their mean is."""
+    if costs is None or model.residuals is None:
+        return False
+    if model.metrics["bias"].defined < 0:
+        return model.residuals.too_high <= costs.fn / (costs.fp + costs.fn) + 0.1
+    return model.residuals.too_low <= costs.fp / (costs.fp + costs.fn) + 0.1
+
+
 @model_rule
 def biased_predictions(model: ModelResult, result: Result) -> Judgement:
-    """The mean residual is clearly not 0, and at least a tenth of the RMSE or 5% of the truths' mean size."""
+    """The mean residual is clearly not 0, and at least a tenth of the RMSE or 5% of the truths' mean size.
+
+    With costs, it must also be wrong on that side in 10 points more of the rows than they call for.
+    """
     if "bias" not in model.metrics:
         return None
     bias, (rmse, mae, wape) = (
@@ -176,6 +256,8 @@ def biased_predictions(model: ModelResult, result: Result) -> Judgement:
     )
     if bias.value is None or bias.low is None or bias.high is None or rmse is None:
         return Skipped("too_few_rows")
+    if _leans_as_it_should(model, result.costs):
+        return Passed()
     size, mean = mae / wape if mae and wape else math.inf, result.truth.mean
     # Tested at half the usual level, since with skewed errors a mean's range is a little too narrow.
     if may_be(0, bias, tests=2 * len(result.models)) or abs(bias.value) < min(0.1 * rmse, 0.05 * size):
@@ -185,9 +267,9 @@ def biased_predictions(model: ModelResult, result: Result) -> Judgement:
     return BiasedPredictions(bias=bias.value, low=bias.low, high=bias.high, rmse=rmse, total=total)
 
 
-def _is_above_zero(skill: Estimate | None) -> bool:
+def _is_above_zero(skill: Estimate | None, rounding: float = 1e-9) -> bool:
     interval = skill.interval() if skill else None
-    return interval is not None and interval[0] > 1e-9
+    return interval is not None and interval[0] > rounding
 
 
 def _pooled_p(own: Measured, rest: Measured) -> float:
@@ -196,9 +278,10 @@ def _pooled_p(own: Measured, rest: Measured) -> float:
     So a gap must also stand out against the variance of all the rows together.
     """
     ours, theirs = errors_of(own).moments, errors_of(rest).moments
-    together = Mean.of(ours + theirs, "squared")
+    loss = "spent" if "spent" in ours.names else "squared"
+    together = Mean.of(ours + theirs, loss)
     error = together.error * math.sqrt(together.rows * (1 / ours.effective_rows + 1 / theirs.effective_rows))
-    return normal_p((ours.mean("squared") - theirs.mean("squared")) / error) if 0 < error < math.inf else 1.0
+    return normal_p((ours.mean(loss) - theirs.mean(loss)) / error) if 0 < error < math.inf else 1.0
 
 
 def _skill_within(slices: list[Measured]) -> Estimate | None:
@@ -215,4 +298,4 @@ def _skill_within(slices: list[Measured]) -> Estimate | None:
 TASK = Regression()
 
 
-ANALYSIS = Analysis(rules=(biased_predictions,))
+ANALYSIS = Analysis(applies=_applies, measure=_with_costs, rules=(biased_predictions,))

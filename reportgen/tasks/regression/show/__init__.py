@@ -51,4 +51,29 @@ class RegressionView(TaskView):
         return residuals.overview(self.subject, self.model)
 
 
-SHOW = Contribution(view=RegressionView)
+class PricedView(RegressionView):
+    """With a cost for each unit too high and too low."""
+
+    def unskilled(self, who: str) -> str:
+        cost = self.model.metrics["cost"]
+        key = "priced.dearer" if cost.clearly_above_baseline else "priced.unsure"
+        return self.say(key, who=who, rival=self.say("priced.rival"))
+
+    def headline(self, who: str) -> str:
+        cost = self.model.metrics["cost"]
+        assert cost.baseline
+        share = self.say.numbers.share(round(1 - cost.defined / cost.baseline, 2))
+        return self.say("priced.cheaper", who=who, share=share, rival=self.say("priced.rival"))
+
+    def detail(self) -> str:
+        costs, errors, numbers = self.result.costs, self.model.residuals, self.say.numbers
+        assert costs and errors
+        shares = (errors.too_high, costs.fn / (costs.fp + costs.fn))
+        high, ideal = (numbers.share(round(share, 3)) for share in shares)
+        over, under = map(numbers.exact, (costs.fp, costs.fn))
+        return self.say(
+            "priced.sides", over=over, under=under, high=high, ideal=ideal, unit=self.subject.unit
+        )
+
+
+SHOW = Contribution(view=lambda subject: (PricedView if subject.result.costs else RegressionView)(subject))
