@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 import reportgen
+from tests.arrays import result_of, rows_of
 from tests.simulations.intervals import family_coverage
+from tests.simulations.nightly import judged
 from tests.simulations.scenarios import Scenario
 
 
@@ -35,3 +37,16 @@ def test_only_a_positive_total_is_given_as_a_share(sign, total):
     truth = sign * np.random.default_rng(1).uniform(50, 150, 200)
     (finding,) = reportgen.evaluate({"y_true": truth, "y_pred": 1.2 * truth}).findings
     assert (finding.code, finding.evidence["total"]) == ("biased_predictions", total)
+
+
+def test_a_night_with_one_large_error_is_still_judged():
+    def night(seed, size=1.0, outlier=0.0):
+        truth, errors = np.random.default_rng(seed).normal(size=(2, 2000))
+        errors[0] += outlier
+        return result_of(rows_of("regression", 100 + 10 * truth, 100 + 10 * truth + size * errors))
+
+    week = [night(seed) for seed in range(7)]
+    for size, status in ((1, "passed"), (2, "flagged")):
+        *_, tonight = judged([*week, night(7, size, outlier=150)])
+        assert tonight.models[0].metrics["rmse"].low is None
+        assert next(check.status for check in tonight.checks if check.code == "degraded") == status
