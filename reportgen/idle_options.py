@@ -12,7 +12,7 @@ def idle_options(dataset: Dataset, options: Options) -> dict[str, str]:
     plan, files = dataset.plan, [file for file, _ in dataset.input.opened]
     task = plan.task
     reasons = dict.fromkeys(task.ignores, f"this task is {task.name}")
-    if not task.has_classes and "cost" not in task.declared:
+    if not task.has_classes and options.cost_over is None:
         reasons["volume"] = "there are no counts or costs to scale"
     if len(plan.models) == 1:
         reasons["min_difference"] = "there is only one model"

@@ -48,6 +48,13 @@ def test_a_model_that_rightly_runs_high_wins_in_every_slice_and_is_not_biased(la
     assert f"${round(result.models[1].metrics['cost'].value, -1):,.0f}" in page
 
 
+def test_the_advice_gives_the_saving_at_the_real_volume():
+    data = stock()
+    advice = reportgen.evaluate(data, prediction=["old", "new"], volume="200000/year", **COSTS).advice
+    saved = pinball(data["y_true"], data["old"]) - pinball(data["y_true"], data["new"])
+    assert (advice.action, advice.saving.value) == ("switch", pytest.approx(10 * 200_000 * saved))
+
+
 def test_a_model_that_leans_the_dear_way_is_biased():
     assert "biased_predictions" in codes(
         reportgen.evaluate(stock(), prediction="new", cost_over=9, cost_under=1)
