@@ -180,8 +180,9 @@ def evaluate(
         grade: A model's mark on each row, such as right or wrong. There is no truth column. Repeatable.
         better: Which marks are better. Higher if not given.
         grade_name: What the marks are, such as NDCG or seconds. With currency they are money.
-        time: When each row happened. The baseline is then the last known value.
-        series: Which series a row belongs to, such as a shop.
+        time: When each row happened, or Year,Month. The baseline is then the best simple rule.
+        series: Which series a row belongs to, such as shop or shop,item.
+        cutoff: When each forecast was made. Inferred from a column of that name.
         lag: How many steps old the newest known value was. 1 if not given.
         baseline: A regression's no-model prediction, in place of the mean.
         interval: The columns of a prediction interval. Repeatable.

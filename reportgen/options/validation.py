@@ -7,8 +7,7 @@ import os
 import re
 import typing
 from collections.abc import Mapping
-from dataclasses import Field
-from dataclasses import Field, fields, replace
+from dataclasses import Field, replace
 from typing import Annotated, Any
 
 import pydantic
