@@ -19,7 +19,7 @@ from reportgen.loading.columns.inference import assign_roles, preview
 from reportgen.loading.columns.layouts import class_columns
 from reportgen.loading.columns.roles import BARE, Roles, recogniser
 from reportgen.loading.names import matches
-from reportgen.loading.readers import Implied, implied_by, task_readers
+from reportgen.loading.readers import Implied, Written, implied_by, task_readers
 from reportgen.loading.shaping.matrices import as_counts, is_matrix, looks_like_matrix, matrix_roles
 from reportgen.loading.shaping.one_hot import is_one_hot, one_hot
 from reportgen.loading.shaping.picking import Conditions, conditions_of, picked, picked_truth, refuse_if_none
@@ -148,6 +148,11 @@ def open_input(data: object, options: Options, cleanup: ExitStack, *, stand_in: 
         return Input(counts, matrix_roles(options), files, is_matrix=True, opened=opened)
     if not stand_in:
         check_columns(options.missing, [name for table in (*tables, *truth) for name in table.header])
+    engine = SparkFiles if options.engine == "spark" and files else Local
+    if cases := _cases(Written(files, tables, truth, engine, stand_in), options):
+        return replace(cases, opened=opened)
+    if truth and not options.id:
+        raise InputError("--truth-file needs --id as well.", "truth_file", "id")
     by_file = is_by_file(options, tables)
     tables = tables if by_file else _from_first_with_rows(tables)
     if is_one_hot(options) and truth:
@@ -192,10 +197,25 @@ def open_input(data: object, options: Options, cleanup: ExitStack, *, stand_in: 
         joined = [table for table in tables if not isinstance(table, Unpredicted)]
         only_theirs = {name: values for name, values in conditions.items() if name not in own}
         tables = [*_picked(joined, only_theirs), *(picked(rest, theirs) for rest in tables[len(joined) :])]
-    engine = SparkFiles(tables) if options.engine == "spark" and files else Local(tables)
     return Input(
-        engine, roles, files, matching, conditions, opened=opened, written=unpicked[0], implied=implied
+        engine(tables),
+        roles,
+        files,
+        matching,
+        conditions,
+        opened=opened,
+        written=unpicked[0],
+        implied=implied,
     )
+
+
+def _cases(written: Written, options: Options) -> Input | None:
+    for reader in task_readers().values():
+        if shaped := reader.cases(written, options):
+            tables, roles, conditions = shaped
+            first = written.tables[0]
+            return Input(Local(tables), roles, [*written.files], conditions=conditions, written=first)
+    return None
 
 
 def _spark_frame(data: object, options: Options) -> Input:
@@ -206,6 +226,8 @@ def _spark_frame(data: object, options: Options) -> Input:
             )
     frame = SparkFrame(data)
     check_columns(options.missing, frame.header)
+    if cases := _cases(Written([], [frame], [], lambda _: frame), options):
+        return cases
     implied = implied_by(frame, options)
     roles = assign_roles(frame, None, implied.added_to(options))
     if stacked := stacked_models([frame], roles, options):
@@ -269,8 +291,12 @@ def _picked(tables: Sequence[InputTable], conditions: Conditions) -> list[InputT
 
 
 def _tables(files: Sequence[File], options: Options) -> list[InputTable]:
-    recognise = recogniser(options)
-    return [open_table(file, options, recognise) for file in files]
+    return [table_of(file, options) for file in files]
+
+
+def table_of(file: File, options: Options) -> InputTable:
+    own = (reader.table(file, options) for reader in task_readers().values())
+    return next(filter(None, own), None) or open_table(file, options, recogniser(options))
 
 
 def _truth_tables(files: Sequence[File], options: Options) -> list[InputTable]:

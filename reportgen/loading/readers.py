@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from reportgen import registry
 from reportgen.loading.columns.roles import Roles
 from reportgen.loading.shaping.picking import Conditions
+from reportgen.loading.sources.engines import Engine
 from reportgen.loading.sources.files import File
 from reportgen.loading.sources.table import InputTable
 from reportgen.options import Options
@@ -18,6 +19,19 @@ if TYPE_CHECKING:
     from reportgen.loading.plan.recipe import Planning, Recipe
 
 Shaped = tuple[list[InputTable], Roles, Conditions]
+
+
+@dataclass(frozen=True)
+class Written:
+    """The input before any column has been given a part."""
+
+    files: Sequence[File]
+    tables: Sequence[InputTable]
+    truth: Sequence[InputTable]
+    engine: Callable[[Sequence[InputTable]], Engine]
+    """Where the work on the tables is to be done."""
+    stand_in: str | None = None
+    """The column that the tables have in place of a truth that has not come."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +46,10 @@ class TaskReader:
     """Of the files that were found, those that hold rows."""
     exports: Callable[[Sequence[File], Sequence[InputTable], Options], Shaped | None] = lambda *_: None
     """The rows, if these files are another tool's own for this task."""
+    table: Callable[[File, Options], InputTable | None] = lambda *_: None
+    """The file, if it is in a format of this task's that has no header."""
+    cases: Callable[[Written, Options], Shaped | None] = lambda *_: None
+    """A row for each case, if this is a task whose cases span several rows. Its roles name the task."""
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,6 @@ def parse_options(values: Mapping[str, Any]) -> Options:
     for first, second in (
         ("cost_fp", "cost_fn"),
         ("cost_fn", "cost_fp"),
-        ("truth_file", "id"),
         ("holdout", "split"),
         ("cost_over", "cost_under"),
         ("cost_under", "cost_over"),

@@ -23,10 +23,9 @@ from reportgen.loading.cells.dates import is_date
 from reportgen.loading.columns.roles import recogniser
 from reportgen.loading.dataset import Dataset, open_dataset
 from reportgen.loading.names import loose
-from reportgen.loading.opening import data_files
+from reportgen.loading.opening import data_files, table_of
 from reportgen.loading.plan.slices import CATEGORIES, suits_bands
 from reportgen.loading.sources.bulk import known_bulky
-from reportgen.loading.sources.files import open_table
 from reportgen.loading.sources.streams import is_url
 from reportgen.loading.sources.table import Column, InputTable
 from reportgen.options import Options, every_option
@@ -65,11 +64,7 @@ def _body(file: str, options: Options, folder: Path) -> list[str]:
     today = options.as_of or datetime.date.today()
     file, truth_file = with_date(file, today), options.truth_file and with_date(options.truth_file, today)
     with ExitStack() as cleanup:
-        table = (
-            None
-            if options.query
-            else open_table(data_files([file], cleanup)[0], options, recogniser(options))
-        )
+        table = None if options.query else table_of(data_files([file], cleanup)[0], options)
         try:
             dataset = cleanup.enter_context(
                 open_dataset(file, replace(options, engine="local", truth_file=truth_file))

@@ -39,7 +39,6 @@ def test_values_are_taken_as_people_write_them():
         ({"title": "\udcff"}, "not valid UTF-8"),
         ({"cost_fp": 1}, "--cost-fp needs --cost-fn"),
         ({"cost_fp": 0, "cost_fn": 0}, "cannot both be 0"),
-        ({"truth_file": "truth.csv"}, "--truth-file needs --id"),
     ],
 )
 def test_a_wrong_option_is_named_with_its_remedy(values, says):

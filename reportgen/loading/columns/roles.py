@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any, Literal
 
+from reportgen.engine.task import Task
 from reportgen.errors import InputError, named
 from reportgen.loading.columns.layouts import KNOWN_NAMES, class_columns
 from reportgen.loading.names import likely_columns, loose, matches, position
@@ -109,6 +110,10 @@ class Roles:
     """Which marks are better, where a tool's files say."""
     implied: tuple[tuple[str, str], ...] = ()
     """Further options that the files made needless, with their values."""
+    task: Task | None = None
+    """The one that gathered the rows into cases. The models' columns are then of its making."""
+    stated: tuple[tuple[str, str], ...] = ()
+    """The options that it was given for that, with their values."""
     doubts: tuple[Doubt, ...] = ()
     """Those that arose in opening the files."""
     failures: tuple[tuple[str, int], ...] = ()

@@ -46,12 +46,14 @@ def source_of(given: Input, recipe: Recipe, survey: Survey, options: Options) ->
 def _settings(recipe: Recipe, options: Options) -> Iterator[tuple[str, str, bool]]:
     roles, plan = recipe.reading.roles, recipe.plan
     yield "task", plan.task.name, options.task is None
-    if roles.truth:
+    if roles.task:
+        yield from ((name, value, False) for name, value in roles.stated)
+    elif roles.truth:
         yield "truth", shown(roles.truth), options.truth is None
     else:
         better = roles.better or options.better or "higher"
         yield "better", better, options.better != better
-    for paired in roles.models:
+    for paired in () if roles.task else roles.models:
         model = paired.renamed(roles.original)
         prefix = f"{model.name}=" if len(roles.models) > 1 and not roles.originals else ""
         score = score_column(paired, recipe.reading) if plan.task.has_positive else None

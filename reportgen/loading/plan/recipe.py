@@ -95,7 +95,7 @@ def make_recipe(reading: Reading, survey: Survey, options: Options, file: str) -
         classes = surveyed_classes(reading, survey, options, file)
         task = classification_task(classes, reading, survey, options)
     else:
-        task = asked_task(options) or usual_task("numbers" if roles.truth else "marks")
+        task = roles.task or asked_task(options) or usual_task("numbers" if roles.truth else "marks")
     refuse_binary_options(task, options, file)
     if survey.fault:
         raise survey.fault

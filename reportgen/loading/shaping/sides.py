@@ -87,18 +87,13 @@ def _by_file(
     roles: Roles,
     options: Options,
 ) -> tuple[list[ModelSide], Roles]:
-    """Of several folders or globs, each is one model. Each model's columns may have names of their own."""
-    if len(files) < 2:
-        raise InputError("--models-by file needs a file for each model, and there is only one.", "models_by")
-    sources = _undated([file.source for file in files])
-    several_folders = len(set(sources)) == len(set(map(name_for, sources))) > 1
-    owners = sources if several_folders else _undated([file.name for file in files])
+    """Each model's columns may have names of their own."""
     groups: dict[str, list[InputTable]] = {}
-    for owner, table in zip(owners, tables, strict=True):
-        groups.setdefault(owner, []).append(table)
+    for name, table in zip(models_of_files(files), tables, strict=True):
+        groups.setdefault(name, []).append(table)
     check_number([*groups], options.models_by or "")
     sides = []
-    for name, own_tables in zip(_model_names([*groups]), groups.values(), strict=True):
+    for name, own_tables in groups.items():
         own = roles
         with suppress(InputError):  # as when it lacks the truth; then it must have the first file's columns
             own = assign_roles(own_tables[0], truth_file, options)
@@ -112,6 +107,18 @@ def _by_file(
         roles = replace(roles, confidence=roles.confidence and own.confidence)
         sides.append(ModelSide(replace(own.models[0], name=name), Held(own_tables)))
     return sides, roles
+
+
+def models_of_files(files: Sequence[File]) -> list[str]:
+    """Each file's model. Of several folders or globs, each is one model."""
+    if len(files) < 2:
+        raise InputError("--models-by file needs a file for each model, and there is only one.", "models_by")
+    sources = _undated([file.source for file in files])
+    several_folders = len(set(sources)) == len(set(map(name_for, sources))) > 1
+    owners = sources if several_folders else _undated([file.name for file in files])
+    distinct = list(dict.fromkeys(owners))
+    names = dict(zip(distinct, _model_names(distinct), strict=True))
+    return [names[owner] for owner in owners]
 
 
 def _undated(paths: Sequence[str]) -> list[str]:

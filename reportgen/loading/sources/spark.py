@@ -7,6 +7,7 @@ import pickle
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any
 
 import polars as pl
@@ -14,7 +15,7 @@ import polars as pl
 from reportgen.errors import InputError, cited
 from reportgen.loading.names import positions, tidy
 from reportgen.loading.sources.column_types import understood
-from reportgen.loading.sources.engines import R
+from reportgen.loading.sources.engines import A, R
 from reportgen.loading.sources.frames import IN_MEMORY
 from reportgen.loading.sources.table import Chunk, InputTable, Origin, check_width, chunks_of
 
@@ -80,6 +81,19 @@ class SparkFrame:
 
         return _received(self._selected(names).coalesce(_MOST_TASKS).mapInArrow(on_executor, _RESULTS))
 
+    def by_key(
+        self, keys: Sequence[str], work: Callable[[Iterator[Chunk]], R], names: Sequence[str], rows: int
+    ) -> list[R]:
+        """The results for some parts of the rows. Rows that agree in the `keys` are in one part."""
+        from pyspark.sql import functions
+
+        def on_executor(batches: Iterable[Any]) -> Iterator[Any]:
+            chunks = _chunks(batches, names, rows, "shuffled row")
+            return _sent((chain([first], chunks) for first in islice(chunks, 1)), work, operator.add)
+
+        places = (functions.trim(functions.col(f"c{names.index(key)}").cast("string")) for key in keys)
+        return list(_received(self._selected(names).repartition(*places).mapInArrow(on_executor, _RESULTS)))
+
     def _selected(self, names: Sequence[str]) -> Any:
         """By position, because Spark gives dots and backticks in names a meaning, as in .pred_class."""
         from pyspark.sql import functions, types
@@ -132,7 +146,7 @@ def _chunks(batches: Iterable[Any], names: Sequence[str], rows: int, unit: str) 
         yield from gathered()
 
 
-def _sent(chunks: Iterator[Chunk], work: Callable[[Chunk], R], add: Callable[[R, R], R]) -> Iterator[Any]:
+def _sent(chunks: Iterator[A], work: Callable[[A], R], add: Callable[[R, R], R]) -> Iterator[Any]:
     """One result per partition. Bad input travels as a value, or Spark would retry and bury the message."""
     import pyarrow
 

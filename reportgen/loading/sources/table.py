@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -84,12 +84,14 @@ class Chunk:
     """The rows whose id the truth file lacks."""
     unpredicted: bool = False
     """Whether these are rows whose ids have no prediction: the truth file's, or those that a model lacks."""
+    derived: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    """By role, numbers that were worked out in shaping the rows. Batches carry them as they are."""
 
     def take(self, rows: NDArray[np.int64]) -> "Chunk":
         columns = {name: column.take(rows) for name, column in self.columns.items()}
-        return Chunk(
-            columns, len(rows), None if self.unmatched is None else self.unmatched[rows], self.unpredicted
-        )
+        unmatched = None if self.unmatched is None else self.unmatched[rows]
+        derived = {role: values[rows] for role, values in self.derived.items()}
+        return Chunk(columns, len(rows), unmatched, self.unpredicted, derived)
 
 
 class InputTable(Protocol):

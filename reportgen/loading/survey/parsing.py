@@ -172,6 +172,7 @@ def parse(chunk: Chunk, reading: Reading) -> tuple[Parsed, Remarks]:
         {name: _slice(chunk, name, reading, remarks) for name in roles.slices},
         {each.column: hashed(chunk.columns[each.column]) for each in roles.further if each.kind == "key"},
         encode(chunk.columns[roles.split]) if roles.split else None,
+        derived=chunk.derived,
     )
     _check_amounts(chunk, parsed, roles, remarks)
     left_out = _account(chunk, parsed, reading, remarks)

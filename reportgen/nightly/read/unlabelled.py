@@ -61,7 +61,8 @@ def profile_unlabelled(
         raise InputError(f"{given.name} has no usable rows.")
     profile = sums.profile(date, columns.skipped)
     files = [PurePath(file.name.partition("?")[0]).name for file in given.files]  # a query may hold a secret
-    return Unlabelled(profile, (asked_task(options) or usual_task(_likely_truth(profile))).name, files)
+    task = given.roles.task or asked_task(options) or usual_task(_likely_truth(profile))
+    return Unlabelled(profile, task.name, files)
 
 
 def group_of(
