@@ -18,6 +18,8 @@ def advise(result: Result) -> Result:
     obstacle = _obstacle(reference, there)
     if obstacle in (None, "no_saving") and reference.advised:
         return _with(result, "retune", reference)
+    if any(there.withheld(decision) for decision in there.decisions):
+        obstacle = obstacle or "doubt"
     for lead in best_first(there.decisions)[:1]:
         if lead.outcome == "better":
             obstacle = _obstacle(next(model for model in there.models if model.name == lead.model), there)

@@ -294,6 +294,13 @@ class Result(JointNumbers):
                     return finding.typed
         return None
 
+    def withheld(self, decision: Decision) -> bool:
+        """Whether a finding, and not a lack of rows, leaves it undecided."""
+        found = (finding.typed for finding in self.findings if finding.model == decision.model)
+        return decision.outcome == "undecided" and any(
+            each and each.overturned("better") == "undecided" for each in found
+        )
+
     @property
     def prevalence(self) -> float | None:
         return self.production.prevalence if self.production else None

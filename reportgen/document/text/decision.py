@@ -71,13 +71,17 @@ def decision_detail(subject: Subject, decision: Decision) -> list[str]:
         told.append(_gap(subject, decision))
     elif not _is_switch(subject):
         told.append(_cost_gap(subject, decision))
-    if decision.outcome == "undecided":
+    if _lacks_rows(subject, decision):
         told.append(_what_would_settle(subject, decision))
     sides = ((decision.ours, names["model"]), (decision.theirs, names["reference"]))
     missing = [name for standing, name in sides if not standing.meets_goals]
     if len(missing) == 1:
         told.append(say("decision.goal_missed", who=missing[0]))
     return told
+
+
+def _lacks_rows(subject: Subject, decision: Decision) -> bool:
+    return decision.outcome == "undecided" and not subject.result.withheld(decision)
 
 
 def _what_would_settle(subject: Subject, decision: Decision) -> str:
@@ -110,7 +114,7 @@ def _gap(subject: Subject, decision: Decision) -> str:
         told = say("decision.same_alerts", text=told)
     if decision.low is None or decision.high is None:
         return told
-    if decision.outcome == "undecided":
+    if _lacks_rows(subject, decision):
         loss, gain = (_size(subject, name, end) for end in _loss_and_gain(decision))
         return say.sentences(told, say("decision.either_way", metric=values["metric"], loss=loss, gain=gain))
     if decision.outcome == "equivalent":
