@@ -60,6 +60,7 @@ simulate: .venv/.test
 	$(BIN)/python -m tests.simulations.validation $(ARGS)
 	$(BIN)/python -m tests.simulations.graded
 	$(BIN)/python -m tests.simulations.ordinal
+	$(BIN)/python -m tests.simulations.ranking
 	$(BIN)/python -m tests.simulations.forecasts
 
 bench: .venv/.test .venv-peers/.installed
@@ -90,7 +91,7 @@ clean:
 .venv-floors/.installed: pyproject.toml tests/floors.txt
 	$(PYTHON) -m venv .venv-floors
 	.venv-floors/bin/python -m pip install --quiet --constraint tests/floors.txt --editable '.[cjk,spark]' \
-		hypothesis pypdf pytest pytest-xdist scikit-learn statsmodels xlsxwriter
+		hypothesis pypdf pytest pytest-xdist pytrec-eval-terrier scikit-learn statsmodels xlsxwriter
 	@touch $@
 
 .venv-peers/.installed: tests/benchmarks/peers/requirements.txt

@@ -55,7 +55,7 @@ def evaluate(
     score: Columns | None = None,
     prediction: Columns | None = None,
     probabilities: Columns | None = None,
-    task: Literal["binary", "multiclass", "ordinal", "regression", "graded"] | None = None,
+    task: Literal["binary", "multiclass", "ordinal", "regression", "graded", "ranking"] | None = None,
     order: Texts | None = None,
     positive: Label | None = None,
     threshold: float | Texts | Mapping[str, float] | None = None,
@@ -86,6 +86,8 @@ def evaluate(
     grade: Columns | None = None,
     better: Literal["higher", "lower"] | None = None,
     grade_name: str | None = None,
+    rank_within: Columns | None = None,
+    top: int | None = None,
     time: Columns | None = None,
     series: Columns | None = None,
     cutoff: Columns | None = None,
@@ -178,8 +180,10 @@ def evaluate(
         appendix: Further pages and metrics for a binary model: credit or clinical. Repeatable.
         about: A line of the model's record, such as owner, version, intended_use or limits. Repeatable.
         grade: A model's mark on each row, such as right or wrong. There is no truth column. Repeatable.
-        better: Which marks are better. Higher if not given.
+        better: Which marks are better, or which scores rank first. Higher if not given.
         grade_name: What the marks are, such as NDCG or seconds. With currency they are money.
+        rank_within: The column that says which list a row is in, such as a query or a user. Repeatable.
+        top: How far down a list people look. 10 if not given.
         time: When each row happened, or Year,Month. The baseline is then the best simple rule.
         series: Which series a row belongs to, such as shop or shop,item.
         cutoff: When each forecast was made. Inferred from a column of that name.

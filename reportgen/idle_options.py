@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from reportgen.engine.features import tasks
 from reportgen.loading.dataset import Dataset
 from reportgen.options import Options
 
@@ -11,7 +12,8 @@ def idle_options(dataset: Dataset, options: Options) -> dict[str, str]:
     """Of those that were given, each with the reason."""
     plan, files = dataset.plan, [file for file, _ in dataset.input.opened]
     task = plan.task
-    reasons = dict.fromkeys(task.ignores, f"this task is {task.name}")
+    others = [name for other in tasks().values() if other.name != task.name for name in other.implied_by]
+    reasons = dict.fromkeys([*task.ignores, *others], f"this task is {task.name}")
     if not task.has_classes and options.cost_over is None:
         reasons["volume"] = "there are no counts or costs to scale"
     if len(plan.models) == 1:

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import Literal, TypeVar, get_args
 
-TaskName = Literal["binary", "multiclass", "ordinal", "regression", "graded"]
+TaskName = Literal["binary", "multiclass", "ordinal", "regression", "graded", "ranking"]
 """Where the rows suit several tasks, the first is inferred."""
 
 ANALYSES = (
@@ -32,7 +32,7 @@ FormatName = Literal["html", "pdf", "summary", "md", "json", "docx", "xlsx", "ju
 SECTIONS = (
     *("about", "notes", "findings", "gates", "fairness"),
     *("comparison", "metrics", "confusion", "classes", "scores", "explorer", "gains"),
-    *("marks", "forecast", "intervals", "residuals", "slices", "segments", "mistakes"),
+    *("marks", "lists", "forecast", "intervals", "residuals", "slices", "segments", "mistakes"),
     *("thresholds", "prevalence", "calibration", "sampling", "trend"),
     *("credit", "clinical", "checks", "data", "methods"),
 )

@@ -25,7 +25,7 @@ from reportgen.tallies.rows import Batch, Floats, Indexes, Mask, ModelPlan, Outp
 from reportgen.tallies.scales import ECE_EDGES, Scales
 from reportgen.tallies.sums import Extremes
 
-Reads = Literal["marks", "numbers", "two_classes", "classes"]
+Reads = Literal["marks", "numbers", "two_classes", "classes", "lists"]
 """What the truth is. Marks come without one, and so without a baseline."""
 
 

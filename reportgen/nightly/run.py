@@ -197,7 +197,7 @@ class Run(Record):
         return sum((self.dropped or {}).get(key, 0) for key in ("missing_prediction", "no_prediction_for_id"))
 
     def asks_the_same(self, result: Result) -> bool:
-        return (self.task, self.positive) == (result.task, result.positive)
+        return (self.task, self.positive, self.truth.top) == (result.task, result.positive, result.truth.top)
 
 
 def _changes(result: Result) -> list[Finding]:

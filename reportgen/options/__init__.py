@@ -13,6 +13,7 @@ from reportgen.options.grading import GradingOptions
 from reportgen.options.judging import JudgingOptions
 from reportgen.options.models import KINDS, Kind, ModelOptions
 from reportgen.options.operating import NightlyOptions, OperatingOptions
+from reportgen.options.ranking import RankingOptions
 from reportgen.options.reading import ReadingOptions
 from reportgen.options.review import ReviewOptions
 from reportgen.options.sampling import SamplingOptions
@@ -28,6 +29,7 @@ class Options(
     ForecastingOptions,
     SamplingOptions,
     GradingOptions,
+    RankingOptions,
     ReadingOptions,
 ):
     """All that the user says about one evaluation, apart from the data itself."""
@@ -68,7 +70,8 @@ def option_groups() -> list[OptionGroup]:
     """Every option, in the order of --help and the manual."""
     classes = (
         *(ModelOptions, JudgingOptions, NightlyOptions, SamplingOptions, FeatureOptions, ReviewOptions),
-        *(GradingOptions, ForecastingOptions, ReadingOptions, ShowingOptions, OperatingOptions),
+        *(GradingOptions, RankingOptions, ForecastingOptions),
+        *(ReadingOptions, ShowingOptions, OperatingOptions),
     )
     found = []
     for kind in classes:

@@ -16,7 +16,9 @@ class GradingOptions:
     grade: tuple[str, ...] = option(
         (), "A model's mark on each row, such as right or wrong. There is no truth column.", "[NAME=]COL"
     )
-    better: Literal["higher", "lower"] | None = option(None, "Which marks are better. Higher if not given.")
+    better: Literal["higher", "lower"] | None = option(
+        None, "Which marks are better, or which scores rank first. Higher if not given."
+    )
     grade_name: str | None = option(
         None, "What the marks are, such as NDCG or seconds. With --currency they are money.", "TEXT"
     )

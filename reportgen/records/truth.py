@@ -21,6 +21,8 @@ class Truth(Record):
     classes: list[ClassShare] = []
     ordered: bool = False
     """Whether the classes run from lowest to highest."""
+    top: int | None = None
+    """How far down each list of a ranking counts."""
     imbalanced: bool = False
     mean: float | None = None
     standard_deviation: float | None = None

@@ -36,6 +36,7 @@ from reportgen.records.truth import Baseline, Truth
 from reportgen.registry import TaskName
 from reportgen.tasks.binary.record import Gain, Sweep
 from reportgen.tasks.graded.record import Grades
+from reportgen.tasks.ranking.record import Lists
 from reportgen.tasks.regression.record import Residuals
 
 if TYPE_CHECKING:
@@ -147,6 +148,7 @@ class JointNumbers(Record):
 
     comparisons: list[Comparison] = []
     grades: Grades | None = None
+    lists: Lists | None = None
     fairness: list[Grouping] = []
     """At the production rate, if one was given."""
     split: Split | None = None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from reportgen.engine.features import tasks
+from reportgen.engine.features import asked_reads, tasks
 from reportgen.engine.gates import apply_gates, parse_gates
 from reportgen.errors import InputError, NoTruthError
 from reportgen.evaluation import evaluate_data
@@ -126,7 +126,8 @@ def _evaluated(
     ]
     options = parts[-1][1]
     one_truth = len({own.truth_file for _, own in parts}) == 1
-    together = one_truth and not (options.models_by and len(parts) > 1)  # models are paired date by date
+    by_date = options.models_by or asked_reads(options) == "lists"  # another date's ids mean other cases
+    together = one_truth and not (by_date and len(parts) > 1)
     data = list(dict.fromkeys(path for paths, _ in parts for path in paths)) if together else Parts(parts)
 
     def watch(rows: Dataset) -> None:

@@ -115,6 +115,16 @@ def test_files_and_frames_give_the_local_result(spark, parts, task):
     assert result(spark.read.parquet(str(parts)), **OPTIONS[task]) == local
 
 
+def test_lists_that_span_partitions_give_the_local_ranking(spark, parts):
+    options = {"rank_within": "day", "truth": "ill", "score": ["old", "new"], "top": 3}
+    here, *there = (
+        leaves({key: found[key] for key in ("rows", "models", "lists", "decisions")})
+        for data, engine in ((parts, "local"), (parts, "spark"), (spark.read.parquet(str(parts)), "local"))
+        for found in [evaluate_data(data, parse_options(options | {"engine": engine})).to_dict()]
+    )
+    assert there == [pytest.approx(here)] * 2
+
+
 @pytest.mark.parametrize("row", ["1,oops", "oops,0.5"])
 def test_a_bad_cell_in_a_file_gives_the_local_error(spark, file, row):
     clean = "y_true,y_score\n1,0.8\n0,0.3\n"

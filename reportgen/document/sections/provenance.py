@@ -66,7 +66,7 @@ def methods(subject: Subject) -> list[Block]:
     used = {
         "ranges": True,
         result.task: True,
-        "ranking": any(model.score_kind for model in models),
+        "scores": any(model.score_kind for model in models),
         "weights": result.weighted,
         "comparison": bool(result.comparisons),
         "decisions": any(decision.stated for decision in result.decisions),

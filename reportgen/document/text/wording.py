@@ -55,6 +55,7 @@ class Words:
     def __init__(self, language: str, result: Result | None = None) -> None:
         """With a result, its costs are money and each of its metrics has one rounding."""
         self._units = result.units if result else {}
+        self._top = (result and result.truth.top) or "K"
         self.language = known_language(language)
         self._messages = messages(self.language)
         if result:
@@ -97,13 +98,13 @@ class Words:
             self.numbers.settle(self.unit(name), values, decimals)
 
     def __call__(self, key: str, /, **values: Any) -> str:
-        """The message, filled in. Where it has plural forms, the number `n` picks one."""
+        """The message, filled in. Where it has plural forms, the number `n` picks one. Any may hold {top}."""
         if "n" in values:
             if key not in self._messages:
                 form = f"{key}.{self._locale.plural_form(values['n'])}"
                 key = form if form in self._messages else f"{key}.other"
             values["n"] = self.numbers.count(values["n"])
-        return self._messages[key].format(**values)
+        return self._messages[key].format(**values, top=self._top)
 
     def has(self, key: str) -> bool:
         return key in self._messages

@@ -161,6 +161,7 @@ def asked_names(options: Options) -> list[str]:
     given = (
         options.truth,
         *options.id,
+        *options.rank_within,
         options.count,
         options.weight,
         options.cluster,

@@ -71,6 +71,7 @@ class Tonight:
         changes: list[tuple[Change, str, str]] = [
             ("task", last.task, result.task),
             ("positive", last.positive or "", result.positive or ""),
+            ("top", str(last.truth.top), str(result.truth.top)),
         ]
         change, before, after = next((c for c in changes if c[1] != c[2]), ("metrics", "", ""))
         since = (result.period or Period.of(result.date)).first

@@ -10,7 +10,7 @@ from reportgen.records.measures import Record, Severity
 if TYPE_CHECKING:
     from reportgen.result import ModelResult
 
-Change = Literal["name", "threshold", "score_kind", "task", "positive", "metrics"]
+Change = Literal["name", "threshold", "score_kind", "task", "positive", "top", "metrics"]
 
 Move = Literal["above", "below", "category", "new_categories", "missing", "absent", "kind"]
 """What has another share of the rows than usual; or that the column is gone, or has another type."""

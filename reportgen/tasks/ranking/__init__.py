@@ -1,0 +1,1 @@
+"""A model that puts results in order, as in search, recommenders and retrieval. Each list is one case."""
