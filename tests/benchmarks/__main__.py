@@ -11,6 +11,7 @@ for name in sys.argv[1:] or (
     "clusters",
     "segments",
     "graded",
+    "ranking",
     "forecasts",
     "batch",
     "history",
