@@ -69,7 +69,7 @@ def _differences(subject: Subject, decision: Decision, gaps: list[Comparison]) -
             _as_gap(decision),
             Cell(p_value_text(subject, same.p_value if same else None), style="number"),
             Cell(say(f"method.{same.method}") if same else "", style="range"),
-            Cell(say(f"decision.outcome.{decision.outcome}"), style=_as_gap(decision).verdict),
+            _outcome(subject, decision),
         )
     ]
     rows += [
@@ -80,7 +80,7 @@ def _differences(subject: Subject, decision: Decision, gaps: list[Comparison]) -
             gap,
             Cell(p_value_text(subject, gap.p_value), style="number"),
             Cell(say(f"method.{gap.method}"), style="range"),
-            Cell(say(f"comparison.{gap.verdict}"), style=gap.verdict),
+            _verdict(subject, decision, gap),
         )
         for gap in gaps
         if gap.metric != decision.criterion
@@ -94,6 +94,17 @@ def _differences(subject: Subject, decision: Decision, gaps: list[Comparison]) -
     ]
     table = Table(outcome_sentence(subject, decision).rstrip(".。"), head, rows)
     return with_range_columns(table, say("column.range"))
+
+
+def _outcome(subject: Subject, decision: Decision) -> Cell:
+    return Cell(subject.say(f"decision.outcome.{decision.outcome}"), style=_as_gap(decision).verdict)
+
+
+def _verdict(subject: Subject, decision: Decision, gap: Comparison) -> Cell:
+    """What withholds the decision puts the other metrics in doubt too."""
+    if subject.result.withheld(decision):
+        return _outcome(subject, decision)
+    return Cell(subject.say(f"comparison.{gap.verdict}"), style=gap.verdict)
 
 
 def _as_gap(decision: Decision) -> Difference:
@@ -159,10 +170,9 @@ def _metrics_overview(subject: Subject, lead: Decision) -> Table:
     """Without slices: the verdict on each compared metric."""
     say, pair, rows = subject.say, (subject.model(lead.model), subject.model(lead.reference)), []
     for gap in (gap for gap in subject.result.comparisons if gap.slice_column is None):
-        verdict = _as_gap(lead).verdict if gap.decisive else gap.verdict
-        told = say(f"decision.outcome.{lead.outcome}" if gap.decisive else f"comparison.{verdict}")
+        verdict = _outcome(subject, lead) if gap.decisive else _verdict(subject, lead, gap)
         change = say.difference(gap.metric, gap, [model.metrics[gap.metric] for model in pair])[0]
-        rows.append([Cell(say.metric(gap.metric)), Cell(change, style="number"), Cell(told, style=verdict)])
+        rows.append([Cell(say.metric(gap.metric)), Cell(change, style="number"), verdict])
     title = say("comparison.against", model=subject.name(lead.model), reference=subject.name(lead.reference))
     head = [
         Cell(say("column.metric")),

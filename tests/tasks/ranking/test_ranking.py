@@ -119,11 +119,14 @@ def test_several_runs_are_compared_as_columns_are(tmp_path):
         evaluate(runs[0])
 
 
-def test_a_decision_is_withheld_only_if_unjudged_results_could_reverse_it():
+def test_a_decision_is_withheld_only_if_unjudged_results_could_reverse_it(tmp_path):
     data = lists(0.6, 1.5)
     pooled = result_of(judged_for_the_reference(data))
     assert (pooled.decisions[0].outcome, pooled.advice.action) == ("undecided", "withheld")
     assert pooled.verdict.startswith("Too many results were never judged")
+    text = render(pooled, tmp_path, format="html")[0].read_text("utf-8")
+    assert "worse" in {gap.verdict for gap in pooled.comparisons}
+    assert ">worse<" not in text and text.count(">undecided<") >= len(METRICS)
     assert pooled.models[0].metrics["unjudged"].value == 0 < pooled.models[1].metrics["unjudged"].value
     assert result_of(judged_where(data, np.arange(3000) % 97 > 0)).advice.action == "switch"
 
