@@ -46,6 +46,7 @@ simulate: .venv/.test
 	$(BIN)/python -m tests.simulations.tables $(ARGS)
 	$(BIN)/python -m tests.simulations.decisions $(ARGS)
 	$(BIN)/python -m tests.simulations.advice $(ARGS)
+	$(BIN)/python -m tests.simulations.challenges
 	$(BIN)/python -m tests.simulations.nightly
 	$(BIN)/python -m tests.simulations.stories
 	$(BIN)/python -m tests.simulations.kills

@@ -64,8 +64,10 @@ def _opening(
     first, *further = list(filter(None, ranked)) or [description]
     if first == alarm:
         return [first], further
-    if lead and lead.outcome == "trade_off":
+    if lead and (lead.outcome == "trade_off" or lead.outcome != lead.by_its_range):
         return [first, *further], []
+    if lead and (poor := view_of(subject).all_poor()):
+        return [first, poor], further
     weaknesses = (feature.weakness(subject, model) for feature in contributions())
     return [first, next(filter(None, weaknesses), "")], further
 

@@ -13,7 +13,7 @@ from reportgen.document.blocks import Block, Note, OwnBlock, Table
 from reportgen.document.text.advice import saving_sentence
 from reportgen.document.text.headline import models_table
 from reportgen.document.text.subject import Subject
-from reportgen.records.evidence.data import FewExamples
+from reportgen.records.evidence.models import NoSkill
 from reportgen.records.measures import Metric
 from reportgen.result import ModelResult
 
@@ -51,9 +51,9 @@ class TaskView(ABC):
 
     def unskilled(self, who: str) -> str:
         """The headline for a model that does not clearly beat having none."""
-        skill = self.skill()
+        skill, found = self.skill(), self.subject.finding(NoSkill, self.model)
         harmful = skill.high is not None and skill.high < (skill.baseline or 0)
-        key = "harmful" if harmful else "unproven" if self.subject.finding(FewExamples) else "no_skill"
+        key = "harmful" if harmful else "unproven" if found and found.unproven else "no_skill"
         return self.say(f"verdict.{key}", who=who, rival=self.subject.by_task("rival"))
 
     @abstractmethod
@@ -67,6 +67,16 @@ class TaskView(ABC):
     @abstractmethod
     def pictures(self) -> list[Block]:
         """Page 1's two. A decline or a comparison takes the place of the second."""
+
+    def all_poor(self) -> str:
+        """Said in the headline, since the better of several models may still be no good."""
+        models = self.result.models
+        if self.has_baseline and not any(model.beats_baseline for model in models):
+            return self.say("verdict.none_skilled", rival=self.subject.by_task("rival"))
+        scores = [model.metrics[model.skill_metric] for model in models]
+        if self.result.classes and all(_is_weak(score) for score in scores):
+            return self.say("verdict.all_weak")
+        return ""
 
     def table(self) -> Table | None:
         """What page 1 has in place of its four numbers."""
@@ -84,6 +94,13 @@ class TaskView(ABC):
         chance = metric.baseline or 0
         low = max(((metric.low or 0) - chance) / (1 - chance), 0)
         return self.say("verdict.grade." + next(word for floor, word in _GRADES if low >= floor))
+
+
+def _is_weak(score: Metric) -> bool:
+    """Whether even the high end of its range gets the lowest grade."""
+    if score.high is None or score.baseline is None:
+        return False
+    return score.high - score.baseline < _GRADES[-2][0] * (1 - score.baseline)
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,9 @@ def decision(
         difference=test.gap.value if test else None,
         low=low,
         high=high,
-        min_difference=_least(declared, theirs) if options.min_difference is None else options.min_difference,
+        min_difference=_least(declared, [ours, theirs])
+        if options.min_difference is None
+        else options.min_difference,
         stated=stated,
         ours=Standing(judged=ours, today=ours),
         theirs=Standing(judged=theirs, today=theirs),
@@ -80,13 +82,22 @@ def _widest_gap(measured: Measured, declared: MetricDeclaration[Any]) -> float:
     return declared.bounds[1] - declared.bounds[0]
 
 
-def _least(declared: MetricDeclaration[Any], reference: Metric) -> float:
-    """The smallest difference that matters, unless the user says."""
-    size = abs(reference.value or 0)
-    if declared.unit == "percent" and declared.bounds == (0, 1):
-        # Half a point more false alarms may be several times as many.
-        return min(0.005, 0.05 * size) if declared.better == "lower" else 0.005
-    return 0.005 if declared.unit == "index" and declared.better == "higher" else 0.01 * size
+def _least(declared: MetricDeclaration[Any], pair: list[Metric]) -> float:
+    """The smallest difference that matters, unless the user says. It is the same whichever model comes first.
+
+    It is never more than a tenth of what the models gain over having none, or of what is left to gain.
+    """
+    values = [metric.value for metric in pair if metric.value is not None]
+    if not values:
+        return 0.0
+    is_score = declared.unit == "index" and declared.better == "higher"
+    is_share = declared.unit == "percent" and declared.bounds == (0, 1)
+    usual = 0.005 if is_score or is_share else 0.01 * max(map(abs, values))
+    best = declared.bounds[declared.better == "higher"]
+    stakes = [max(abs(best - value) for value in values)]
+    if gains := [abs(m.value - m.baseline) for m in pair if m.value is not None and m.baseline is not None]:
+        stakes.append(max(gains))
+    return min(usual, 0.1 * min(stakes))
 
 
 def savings(population: Population) -> list[Saving | None]:

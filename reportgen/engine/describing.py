@@ -12,7 +12,7 @@ import numpy as np
 from reportgen.engine.advising import advise
 from reportgen.engine.features import Analysis, analyses
 from reportgen.engine.formulas.costs import Spending
-from reportgen.engine.judging import judge
+from reportgen.engine.judging import challenged, judge
 from reportgen.engine.measured import Measured
 from reportgen.engine.metric import units_of
 from reportgen.engine.pairs import compare_models
@@ -46,13 +46,14 @@ def describe(sample: Population, options: Options, **known: Any) -> Result:
     applied, sample = applicable(sample.plan, options), sample.pooled()
     measure = partial(_measured, options=options, known=known | {"weighted": sample.plan.weighted})
     production = in_production(sample, options)
-    today = sample.plan.task.decide(production, measure(production, applied), options)
-    today = judge(
-        with_production(today, production, options) if production is not sample else today, production
-    )
+    decided = sample.plan.task.decide(production, measure(production, applied), options)
+    if production is not sample:
+        decided = with_production(decided, production, options)
+    decided = challenged(decided, production)
+    today = judge(decided)
     if cuts := advised_cuts(advise(today)):
-        there = production.at(cuts)
-        result = advise(at_both_settings(today, judge(moved(today, measure(there, applied)), there)))
+        there = judge(moved(decided, measure(production.at(cuts), applied)))
+        result = advise(at_both_settings(today, there))
     else:
         result = advise(unmoved(today))
     if production is sample:

@@ -108,11 +108,29 @@ def _limit_checks(limit: Limit, result: Result) -> list[GateCheck]:
         if appendix not in result.appendices and limit.metric in (metric.name for metric in analysis.metrics):
             raise InputError(f"The gate {named(limit.text)} needs --appendix {appendix}.", "gate", "appendix")
     return [
-        _compared(limit, model.name, getattr(model.metrics[limit.metric], limit.end))
+        _challenged(limit, model, result)
         if limit.metric in model.metrics
         else GateCheck(model=model.name, value=None, passed=False, reason="absent")
         for model in _models(limit, result)
     ]
+
+
+def _challenged(limit: Limit, model: ModelResult, result: Result) -> GateCheck:
+    check = _compared(limit, model.name, getattr(model.metrics[limit.metric], limit.end))
+    if not check.passed:
+        return check
+    if _is_distrusted(model.name, result):
+        return check.model_copy(update={"passed": False, "reason": "distrusted"})
+    for challenge, metrics in model.challenged.items():
+        value = getattr(metrics[limit.metric], limit.end) if limit.metric in metrics else None
+        if value is not None and not (harder := _compared(limit, model.name, value)).passed:
+            return harder.model_copy(update={"challenge": challenge})
+    return check
+
+
+def _is_distrusted(model: str, result: Result) -> bool:
+    about_rows = [f for f in result.findings if f.code in EVIDENCE and EVIDENCE[f.code].topic == "rows"]
+    return result.model_copy(update={"findings": about_rows}).undermined("advice", model) is not None
 
 
 def _compared(limit: Limit, model: str | None, value: float | None) -> GateCheck:
@@ -142,7 +160,12 @@ def _improvement_checks(condition: Improvement, result: Result) -> list[GateChec
     if not decisions:
         message = f"The gate {named(condition.text)} needs a model to set against the first, the reference."
         raise InputError(message, "gate")
-    return [GateCheck(model=d.model, value=None, passed=d.outcome == "better") for d in decisions]
+    return [
+        GateCheck(model=d.model, value=None, passed=False, reason="distrusted")
+        if d.outcome == "better" and _is_distrusted(d.model, result)
+        else GateCheck(model=d.model, value=None, passed=d.outcome == "better")
+        for d in decisions
+    ]
 
 
 def _declared(task: TaskName | None) -> dict[str, MetricDeclaration[Any]]:

@@ -18,10 +18,14 @@ def rules() -> list[Rule]:
     return sorted(every, key=lambda rule: get_args(Topic).index(EVIDENCE[rule.code].topic))
 
 
-def judge(result: Result, population: Population) -> Result:
-    """The result with its outcomes, findings and checks. A conclusion is challenged before rules read it."""
-    challenged = decisions.overturned(apply_rules(challenges(), decisions.with_outcomes(result), population))
-    judged = decisions.overturned(apply_rules(rules(), challenged))
+def challenged(result: Result, population: Population) -> Result:
+    """With the outcomes that the ranges give, and the findings of trying each conclusion in another way."""
+    return apply_rules(challenges(), decisions.with_outcomes(result), population)
+
+
+def judge(result: Result) -> Result:
+    """A challenged result, with all its findings and checks and with the outcomes that those leave."""
+    judged = decisions.overturned(apply_rules(rules(), decisions.overturned(decisions.with_outcomes(result))))
     thresholds = {model.name: model.threshold for model in judged.models if model.threshold is not None}
     findings = [
         finding.model_copy(update={"evidence": {"threshold": thresholds[finding.model]} | finding.evidence})

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from statistics import median
 from typing import Any, Self, TypeVar
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from reportgen.engine.cuts import Cut, cut_scores
 from reportgen.engine.measured import MeasuredGroup, MeasuredSlice, gather
 from reportgen.errors import InputError, named
+from reportgen.options import Options
 from reportgen.options.declaration import flag
 from reportgen.options.judging import JudgingOptions
 from reportgen.records.truth import Truth
@@ -48,13 +49,14 @@ class Population:
     """Bins that are known to suit these scores, which spares the passes that fit them."""
     notes: tuple[object, ...] = ()
     """What the analyses' reading sides noticed."""
+    options: Options = field(default_factory=Options)
     uncut: "Population | None" = None
     """The same rows at other thresholds. It has their rankings, which take most of a pass to tally."""
 
     @classmethod
-    def of(cls, rows: Rows, options: JudgingOptions, notes: tuple[object, ...] = ()) -> Self:
+    def of(cls, rows: Rows, options: Options, notes: tuple[object, ...] = ()) -> Self:
         """With the cost of each row's mistake in the column `price`."""
-        population = cls(rows, rows.plan, notes=notes)
+        population = cls(rows, rows.plan, notes=notes, options=options)
         if rows.plan.weighted:
             heaviest = rows.fold(_weight_extremes).highest
             is_safe = _SAFE_WEIGHTS[0] < heaviest < _SAFE_WEIGHTS[1]
@@ -124,6 +126,14 @@ class Population:
         lacking = (_pool, _add_column, cut_scores if kind == "unscored" else _reweigh)
         plan = replace(rows.plan, models=self.plan.models, weighted=self.plan.weighted)
         return Population(rows, plan, self._changes_but(*lacking))
+
+    def with_unscored(self, stand_in: Change) -> "Population | None":
+        """Unsliced, with the rows that some model skipped, to which `stand_in` gives outputs."""
+        rows = self.rows.where("with_unscored")
+        if rows is None:
+            return None
+        changes = (stand_in, *self._changes_but(_pool))
+        return Population(rows, self.plan, changes, options=self.options).unsliced()
 
     def _changes_but(self, *functions: object) -> tuple[Change, ...]:
         return tuple(change for change in self.changes if getattr(change, "func", None) not in functions)

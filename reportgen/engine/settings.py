@@ -45,14 +45,12 @@ def unmoved(today: Result) -> Result:
 
 
 def moved(today: Result, there: Result) -> Result:
-    """Today's result, with the numbers that were measured at the advised thresholds and without findings."""
+    """Today's result, with the numbers that were measured at the advised thresholds."""
     models = [
         model.advised.over(model.model_copy(update=_numbers(new, ModelNumbers))) if model.advised else model
         for model, new in zip(today.models, there.models, strict=True)
     ]
-    return today.model_copy(
-        update=_numbers(there, JointNumbers) | {"models": models, "findings": [], "checks": []}
-    )
+    return today.model_copy(update=_numbers(there, JointNumbers) | {"models": models})
 
 
 def at_both_settings(today: Result, there: Result) -> Result:

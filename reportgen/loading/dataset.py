@@ -66,6 +66,9 @@ class Dataset:
         return replace(self, notes=(*self.notes, note))
 
     def where(self, kind: RowKind) -> Self | None:
+        if kind == "with_unscored":
+            recipe = replace(self.recipe, rows=("held_out", "unscored"))
+            return replace(self, recipe=recipe) if "unscored" in self.kinds_left_out else None
         recipe = replace(self.recipe, rows=(kind,))
         if kind != "every_part":
             return replace(self, recipe=recipe) if kind in self.kinds_left_out else None

@@ -44,7 +44,7 @@ class JudgingOptions(ReviewOptions):
     )
     min_difference: float | None = option(
         None,
-        "The smallest difference that matters. 0.005 for AUC and shares, else 1% of the reference's.",
+        "The smallest difference that matters. At most 0.005 for AUC and shares, else 1%.",
         "X",
         ge=0,
     )

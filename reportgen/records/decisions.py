@@ -64,6 +64,17 @@ class Decision(Record):
     """By class, the change in recall, where the models are compared on their own labels."""
 
     @property
+    def by_its_range(self) -> DecisionOutcome:
+        """The outcome before any challenge."""
+        if self.difference is None or self.low is None or self.high is None:
+            return "undecided"
+        if -self.min_difference <= self.low and self.high <= self.min_difference:
+            return "equivalent"
+        if self.low > 0 or self.high < 0:
+            return "better" if self.difference * self.sign > 0 else "worse"
+        return "undecided"
+
+    @property
     def is_at_thresholds(self) -> bool:
         """Whether a cost, a goal or the number of alerts sets where two binary models are compared."""
         return self.ours.confusion is not None and (self.stated or self.same_alerts)

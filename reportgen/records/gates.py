@@ -4,10 +4,16 @@ from typing import Literal
 
 from reportgen.records.measures import Record
 
+Challenge = Literal[
+    "unanswered",  # with the rows that the model skipped counted against it
+    "newest",  # on the newest rows, where it fades
+]
+
 GateReason = Literal[
     "undefined",  # the value, or that end of its range, does not exist
     "absent",  # the model lacks the input for this metric, as ROC AUC without scores
     "not_checked",  # the finding's rule was skipped, or does not apply to this evaluation
+    "distrusted",  # a finding says that the rows do not mean what they seem to
     "no_history",  # the one reason beside a pass: on a first night there is nothing to be worse than
 ]
 
@@ -21,6 +27,8 @@ class GateCheck(Record):
     passed: bool
     reason: GateReason | None = None
     """Why there was nothing to judge."""
+    challenge: Challenge | None = None
+    """Under which the value was had, if it passes only as the rows stand."""
 
 
 class Gate(Record):

@@ -20,7 +20,7 @@ from reportgen.records.advice import Advice, GoalStatus, Saving, Tie, Traffic
 from reportgen.records.classification import ClassResult, ConfusionMatrix, ScoreHistogram
 from reportgen.records.decisions import Comparison, Costs, Decision
 from reportgen.records.findings import EVIDENCE, Check, Evidence, Finding, Undermined
-from reportgen.records.gates import Gate
+from reportgen.records.gates import Challenge, Gate
 from reportgen.records.measures import (
     Confusion,
     Curve,
@@ -90,6 +90,8 @@ class ModelNumbers(Record):
     skill_within: dict[str, Metric] = {}
     """By slice column: ROC AUC, balanced accuracy or R² when each slice is measured by itself."""
     labelling: Labelling | None = None
+    challenged: dict[Challenge, dict[str, Metric]] = {}
+    """Its metrics when it is tried in another way. A gate on a number must hold for these too."""
     segments: list[Segment] = []
     """Those that were confirmed: where it loses to the reference first, then the clearest first."""
 

@@ -91,6 +91,8 @@ class Output:
     """When models are compared at chosen thresholds: what each row adds to the number that decides."""
     bounds: tuple[Floats, Floats] | None = None
     """The low and the high ends of a regression's prediction intervals."""
+    skipped: Mask | None = None
+    """Only among the unscored rows: those for which it said nothing, and all else here is meaningless."""
 
 
 @dataclass(frozen=True)
@@ -151,8 +153,8 @@ class Additive(Protocol):
 T = TypeVar("T", bound=Additive)
 
 
-RowKind = Literal["every_part", "unlabelled", "unscored"]
-"""Rows that the report does not rest on: the training part with the others, or those that are left out."""
+RowKind = Literal["every_part", "unlabelled", "unscored", "with_unscored"]
+"""Other rows than the report rests on: with the training part, those left out, or with the unscored."""
 
 
 class Rows(Protocol):

@@ -64,7 +64,7 @@ def outcomes_follow_ranges(result):
         codes, outcome = codes_of(result, decision.model), decision.outcome
         assert (outcome == "worse") == ("worse_than_reference" in codes)
         assert outcome != "better" or not codes & {"slice_regression", "class_regression"}
-        if outcome in ("better", "trade_off", "worse"):
+        if outcome == decision.by_its_range in ("better", "worse"):
             sign = decision.sign * (-1 if outcome == "worse" else 1)
             gap = decision.ours.judged.value - decision.theirs.judged.value
             assert min(sign * decision.low, sign * decision.high, sign * gap) > 0

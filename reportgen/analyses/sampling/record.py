@@ -1,8 +1,15 @@
 """What a Result holds about how its rows were gathered."""
 
+from typing import TYPE_CHECKING
+
 from reportgen.analyses.credit.record import Stability
+from reportgen.records.decisions import DecisionOutcome
+from reportgen.records.evidence.data import RowsDropped
 from reportgen.records.findings import Evidence, Share
 from reportgen.records.measures import Amount, Difference, Metric, Record
+
+if TYPE_CHECKING:
+    from reportgen.result import ModelResult
 
 
 class Unscored(Record):
@@ -143,6 +150,27 @@ class SelectiveTruth(Evidence):
     """Estimated for all rows. None where some scores have no labels."""
     low: float | None
     high: float | None
+
+
+class UnansweredRows(Evidence):
+    topic = "comparison"
+    section, told_per_model = "sampling", True
+    reference: str
+    share: Share
+    """Of the rows with a truth, those for which the model gave no prediction."""
+    reference_share: Share
+    answered: DecisionOutcome
+    """The outcome on the rows that every model answers."""
+    counted: DecisionOutcome
+    """The outcome with each model's skipped rows counted against it."""
+
+    def overturned(self, outcome: DecisionOutcome) -> DecisionOutcome:
+        if self.counted == self.answered or outcome != self.answered:
+            return outcome
+        return "trade_off" if self.answered in ("better", "worse") else self.counted
+
+    def explains(self, other: Evidence, model: "ModelResult") -> bool:
+        return isinstance(other, RowsDropped) and all("prediction" in reason for reason in other.reasons)
 
 
 class Giveaways(Record):

@@ -1,6 +1,6 @@
 """A decision in words: how a challenger stands against the reference, and by how much."""
 
-from reportgen.document.findings import worded_fields
+from reportgen.document.findings import further_values, worded_fields
 from reportgen.document.text.subject import Subject
 from reportgen.records.decisions import Decision
 from reportgen.records.evidence.decisions import ClassRegression
@@ -19,10 +19,16 @@ def names_of(subject: Subject, decision: Decision) -> dict[str, str]:
 
 def standing_sentence(subject: Subject, lead: Decision) -> str:
     """Nothing where the instruction and the numbers that follow say it."""
-    if len(subject.decisions) > 1 and lead.outcome not in ("better", "trade_off"):
+    if (
+        len(subject.decisions) > 1
+        and lead.outcome == lead.by_its_range
+        and lead.outcome not in ("better", "trade_off")
+    ):
         return subject.say("decision.none_better", **names_of(subject, lead))
     advice = subject.result.advice
-    is_implied = advice and advice.action != "withheld" and lead.outcome in ("better", "worse")
+    is_implied = (
+        advice and advice.action != "withheld" and lead.outcome == lead.by_its_range in ("better", "worse")
+    )
     return (
         ""
         if is_implied and (_is_switch(subject) or lead.criterion == "cost")
@@ -38,8 +44,14 @@ def outcome_sentence(subject: Subject, decision: Decision) -> str:
     """What is so, without advice. Where no goal was stated, a higher AUC means only a better ranking."""
     say, names, where = subject.say, names_of(subject, decision), _where_it_loses(subject, decision)
     for objection in subject.objections(subject.model(decision.model)):
-        if say.has(key := f"finding.{objection.code}.outcome"):
-            return say(key, **names | worded_fields(subject, objection))
+        changes_it = objection.overturned(decision.by_its_range) != decision.by_its_range
+        if changes_it and say.has(key := f"finding.{objection.code}.outcome"):
+            return say(
+                key,
+                **names
+                | worded_fields(subject, objection)
+                | further_values(objection, subject, subject.model(decision.model)),
+            )
     kind = "ranks" if decision.criterion.endswith("roc_auc") else "plain"
     if where and decision.outcome != "worse":
         return say(
@@ -71,7 +83,7 @@ def decision_detail(subject: Subject, decision: Decision) -> list[str]:
         told.append(_gap(subject, decision))
     elif not _is_switch(subject):
         told.append(_cost_gap(subject, decision))
-    if _lacks_rows(subject, decision):
+    if decision.outcome == decision.by_its_range == "undecided":
         told.append(_what_would_settle(subject, decision))
     sides = ((decision.ours, names["model"]), (decision.theirs, names["reference"]))
     missing = [name for standing, name in sides if not standing.meets_goals]
@@ -114,10 +126,10 @@ def _gap(subject: Subject, decision: Decision) -> str:
         told = say("decision.same_alerts", text=told)
     if decision.low is None or decision.high is None:
         return told
-    if _lacks_rows(subject, decision):
+    if decision.by_its_range == "undecided":
         loss, gain = (_size(subject, name, end) for end in _loss_and_gain(decision))
         return say.sentences(told, say("decision.either_way", metric=values["metric"], loss=loss, gain=gain))
-    if decision.outcome == "equivalent":
+    if decision.by_its_range == "equivalent":
         return say.sentences(
             told, say("decision.within_least", least=_size(subject, name, decision.min_difference))
         )
@@ -138,15 +150,15 @@ def _cost_gap(subject: Subject, decision: Decision) -> str:
     if decision.low is None or decision.high is None:
         return _gap(subject, decision)
     loss, gain = _loss_and_gain(decision)
-    if decision.outcome == "undecided":
+    if decision.by_its_range == "undecided":
         return say("decision.cost.undecided", loss=money(-loss), gain=money(gain), **values)
-    if decision.outcome == "equivalent":
+    if decision.by_its_range == "equivalent":
         return say("decision.cost.equivalent", amount=money(max(-loss, gain)), **values)
     amount, span = (
         printed_saving(subject, decision.ours.judged, decision.theirs.judged),
         sorted((abs(loss), abs(gain))),
     )
-    key = "decision.cost.worse" if decision.outcome == "worse" else "decision.cost.better"
+    key = "decision.cost.worse" if decision.by_its_range == "worse" else "decision.cost.better"
     return say(key, amount=amount, range=say.span(*map(money, span)), **values)
 
 

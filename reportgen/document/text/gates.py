@@ -38,7 +38,7 @@ def gate_outcome(subject: Subject, gate: Gate, checks: list[GateCheck], most: in
             text = subject.of_model(subject.model(check.model), text)
         elif check.value is not None and not check.reason:
             text = say("gates.measured", value=text)
-        told.append(text)
+        told.append(say(f"gate_challenge.{check.challenge}", text=text) if check.challenge else text)
     hidden = [say("format.more", n=len(checks) - len(told))] if len(told) < len(checks) else []
     return say("format.sentence", text=say("format.between_items").join(told + hidden))
 

@@ -20,22 +20,22 @@ def with_outcomes(result: Result) -> Result:
 
 def _decided(decision: Decision, rows: int) -> Decision:
     gap, low, high, least = decision.difference, decision.low, decision.high, decision.min_difference
-    if gap is None or low is None or high is None:
-        return decision.model_copy(update={"outcome": "undecided"})
-    if -least <= low and high <= least:
-        return decision.model_copy(update={"outcome": "equivalent"})
-    if low > 0 or high < 0:
-        return decision.model_copy(update={"outcome": "better" if gap * decision.sign > 0 else "worse"})
+    outcome = decision.by_its_range
+    if outcome != "undecided" or gap is None or low is None or high is None:
+        return decision.model_copy(update={"outcome": outcome})
     # The range must shrink until it leaves out 0 or fits within what matters. Twice the rows that would just
     # do so give four chances in five.
     wanted = max(abs(gap), least - abs(gap))
     needed = max(2 * ((high - low) / 2 / wanted) ** 2, 1.5) * rows if wanted else math.inf
     within_reach = round(float(f"{needed:.2g}")) if needed < _OUT_OF_REACH * rows else None
-    return decision.model_copy(update={"outcome": "undecided", "rows_to_settle": within_reach})
+    return decision.model_copy(update={"outcome": outcome, "rows_to_settle": within_reach})
 
 
 def overturned(result: Result) -> Result:
-    """Each outcome as the findings about its model leave it. So does a goal that only the reference meets."""
+    """Each outcome as the findings about its model leave it. So does a goal that only the reference meets.
+
+    Numbers that do not mean what they seem to can show no win and no tie.
+    """
 
     def changed(decision: Decision) -> Decision:
         outcome = decision.outcome
@@ -44,7 +44,10 @@ def overturned(result: Result) -> Result:
                 outcome = finding.typed.overturned(outcome)
         if outcome == "better" and decision.theirs.meets_goals and not decision.ours.meets_goals:
             outcome = "trade_off"
-        return decision.model_copy(update={"outcome": outcome})
+        in_doubt = any(result.undermined("numbers", name) for name in (decision.model, decision.reference))
+        return decision.model_copy(
+            update={"outcome": "undecided" if in_doubt and outcome != "worse" else outcome}
+        )
 
     return result.model_copy(update={"decisions": list(map(changed, result.decisions))})
 

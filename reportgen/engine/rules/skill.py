@@ -8,6 +8,8 @@ from reportgen.records.measures import Confusion, Metric
 from reportgen.result import ModelResult, Result
 from reportgen.statistics.distributions import Z95, critical_z
 
+_USEFUL = 0.1
+
 
 def may_be(candidate: float, metric: Metric, tests: int) -> bool:
     """Whether the metric's range holds the candidate, once widened for the number of tests."""
@@ -51,7 +53,8 @@ def no_skill(model: ModelResult, result: Result) -> Judgement:
     """The model is not clearly better than its baseline.
 
     It is judged on ROC AUC; without scores, on balanced accuracy; for regression, by a paired test of
-    its squared errors against those of the baseline.
+    its squared errors against those of the baseline. Only a warning while its range leaves room for a
+    tenth of the way to a perfect model.
     """
     if not tasks()[result.task].has_truth:
         return None
@@ -60,9 +63,19 @@ def no_skill(model: ModelResult, result: Result) -> Judgement:
         return Skipped("one_class_only")
     if model.beats_baseline:
         return Passed()
+    score = model.metrics[tasks()[result.task].skill_score(model.skill_metric, model.metrics)]
     return NoSkill(
-        metric=model.skill_metric, **skill.model_dump(include={"value", "low", "high", "baseline"})
+        unproven=_may_be_useful(score),
+        metric=model.skill_metric,
+        **skill.model_dump(include={"value", "low", "high", "baseline"}),
     )
+
+
+def _may_be_useful(score: Metric) -> bool:
+    """Of a score that runs from its baseline up to 1. A model that always says the same is exactly at it."""
+    if score.value is None or score.baseline is None or score.value == score.baseline:
+        return False
+    return score.high is None or score.high - score.baseline >= _USEFUL * (1 - score.baseline)
 
 
 @model_rule

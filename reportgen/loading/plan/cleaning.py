@@ -3,6 +3,7 @@
 import functools
 import operator
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -13,8 +14,8 @@ from reportgen.loading.cells.probabilities import Shares
 from reportgen.loading.columns.roles import Model
 from reportgen.loading.plan.confidence import score_column
 from reportgen.loading.plan.recipe import Recipe
-from reportgen.loading.survey.parsing import Parsed
-from reportgen.tallies.rows import Batch, Floats, Indexes, ModelPlan, Output, RowKind, T
+from reportgen.loading.survey.parsing import Parsed, lacks_output
+from reportgen.tallies.rows import Batch, Floats, Indexes, LeftOut, ModelPlan, Output, T
 
 
 def tally_parsed(recipe: Recipe, tally: Callable[[Batch], T], parsed: Parsed) -> T | None:
@@ -28,7 +29,9 @@ def tally_parsed(recipe: Recipe, tally: Callable[[Batch], T], parsed: Parsed) ->
     return functools.reduce(operator.add, tallies) if chosen else None
 
 
-def _chosen(parsed: Parsed, recipe: Recipe, kind: RowKind | Literal["held_out"]) -> Parsed | None:
+def _chosen(
+    parsed: Parsed, recipe: Recipe, kind: LeftOut | Literal["held_out", "every_part"]
+) -> Parsed | None:
     if kind == "every_part":
         return parsed
     if kind == "held_out":
@@ -55,7 +58,7 @@ def clean(parsed: Parsed, recipe: Recipe, *, scored: bool = True) -> Batch:
     true_numbers = parsed.numbers[truth] if truth in parsed.numbers else np.zeros(parsed.rows)
     return Batch(
         truth=_indexes(parsed.labels[truth], recipe) if plan.task.has_classes else true_numbers,
-        outputs=tuple(_output(parsed, *pair, recipe) for pair in models) if scored else (),
+        outputs=tuple((_output if scored else _partial_output)(parsed, *pair, recipe) for pair in models),
         slices=tuple(slicer.indexes(cells) for cells, slicer in slices),
         count=parsed.numbers[roles.count] if roles.count else None,
         weight=parsed.numbers[roles.weight] if roles.weight else None,
@@ -86,8 +89,13 @@ def _output(parsed: Parsed, model: Model, plan: ModelPlan, recipe: Recipe) -> Ou
     return Output(label if plan.threshold is None else None, score, bounds=bounds)
 
 
+def _partial_output(parsed: Parsed, model: Model, plan: ModelPlan, recipe: Recipe) -> Output:
+    output = _output(parsed, model, plan, recipe)
+    return replace(output, skipped=lacks_output(parsed, [model], recipe.reading))
+
+
 def _probabilities(shares: Shares, recipe: Recipe) -> Floats:
-    places = [recipe.indexes[label] for label in shares.classes]
+    places = [recipe.indexes.get(label, 0) for label in shares.classes]
     if recipe.plan.task.has_positive:
         positive: Floats = shares.matrix[:, np.equal(places, 1)].sum(axis=1)
         return positive

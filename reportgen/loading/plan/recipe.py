@@ -25,7 +25,7 @@ from reportgen.options import Options, every_option
 from reportgen.options.declaration import flag
 from reportgen.options.reading import ReadingOptions
 from reportgen.records.source import LabelVariants, PositiveRule
-from reportgen.tallies.rows import ModelPlan, Plan, RowKind
+from reportgen.tallies.rows import LeftOut, ModelPlan, Plan
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Recipe:
     class_names: dict[str, str] = field(default_factory=dict)
     parts: Slicer | None = None
     """For the split column."""
-    rows: tuple[RowKind | Literal["held_out"], ...] = ("held_out",)
+    rows: tuple[LeftOut | Literal["held_out", "every_part"], ...] = ("held_out",)
     """Which rows become batches. With every part, the parts are the only slices."""
 
 

@@ -19,7 +19,7 @@ from reportgen.loading.cells.labels import key, mapped, mapped_classes
 from reportgen.loading.cells.marks import as_marks
 from reportgen.loading.cells.numbers import NOT_AVAILABLE, MarkClue, Numbers, plain_fractions, read_numbers
 from reportgen.loading.cells.probabilities import Shares, unpack
-from reportgen.loading.columns.roles import Probabilities, Roles
+from reportgen.loading.columns.roles import Model, Probabilities, Roles
 from reportgen.loading.sources.joining import shown
 from reportgen.loading.sources.table import Chunk, Selection, SourceCell, as_text
 from reportgen.loading.survey.unreadable import no_number
@@ -303,15 +303,9 @@ def _account(chunk: Chunk, parsed: Parsed, reading: Reading, remarks: Remarks) -
     Training rows are not counted: the report does not rest on them.
     """
     roles = reading.roles
-    outputs = [name for model in roles.models for name in (model.score, model.prediction) if name]
-    matrices = [shares for source, shares in parsed.shares.items() if source.names]
     amounts = [parsed.numbers[name] for name in (roles.count, roles.weight) if name]
     no_truth = _any(parsed, [chunk.unmatched, _absent(parsed, roles.truth, reading) if roles.truth else None])
-    no_output = _any(
-        parsed,
-        [_absent(parsed, name, reading) for name in outputs]
-        + [np.isnan(shares.matrix.sum(axis=1)) | (not shares.classes) for shares in matrices],
-    )
+    no_output = lacks_output(parsed, roles.models, reading)
     no_amount, zero = _any(parsed, map(np.isnan, amounts)), _any(parsed, (a == 0 for a in amounts))
     reasons: dict[DropReason, Mask | None] = {
         "no_prediction_for_id": np.ones(parsed.rows, bool) if chunk.unpredicted else None,
@@ -338,6 +332,17 @@ def _account(chunk: Chunk, parsed: Parsed, reading: Reading, remarks: Remarks) -
         usable &= ~rows
     remarks.usable, counted = usable, counted & ~no_amount & ~zero
     return {"unlabelled": counted & no_truth & ~no_output, "unscored": counted & no_output & ~no_truth}
+
+
+def lacks_output(parsed: Parsed, models: Sequence[Model], reading: Reading) -> Mask:
+    """The rows for which any of these models has said nothing."""
+    columns = [name for model in models for name in (model.score, model.prediction) if name]
+    matrices = [parsed.shares[own] for model in models if (own := model.probabilities) and own.names]
+    return _any(
+        parsed,
+        [_absent(parsed, name, reading) for name in columns]
+        + [np.isnan(shares.matrix.sum(axis=1)) | (not shares.classes) for shares in matrices],
+    )
 
 
 def _any(parsed: Parsed, masks: Iterable[Mask | None]) -> Mask:

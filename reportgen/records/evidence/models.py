@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from reportgen.records.decisions import DecisionOutcome
 from reportgen.records.findings import ClassLabel, Evidence, Share
 from reportgen.records.measures import Amount, Confusion, Severity
 
@@ -21,6 +22,19 @@ class NoSkill(SkillEvidence):
     low: float | None
     high: float | None
     baseline: float | None
+    unproven: bool = False
+    """Whether its range leaves room for a useful model."""
+
+    def graded(self) -> Severity:
+        return "warning" if self.unproven else self.severity
+
+    def overturned(self, outcome: DecisionOutcome) -> DecisionOutcome:
+        """Noise would otherwise beat a reference that is worse than chance."""
+        is_below = self.value is not None and self.baseline is not None and self.value <= self.baseline
+        is_guessing = self.metric.endswith(("roc_auc", "accuracy", "kappa")) and (
+            is_below or not self.unproven
+        )
+        return "undecided" if outcome == "better" and is_guessing else outcome
 
 
 class WorseThanChance(SkillEvidence):

@@ -1,5 +1,6 @@
 """What a Result holds about a binary model's scores, and the findings about its threshold."""
 
+from reportgen.records.decisions import DecisionOutcome
 from reportgen.records.findings import Evidence
 from reportgen.records.measures import Amount, Confusion, Metric, Record
 
@@ -50,3 +51,18 @@ class PoorThreshold(Evidence):
 
     def case(self) -> object:
         return self.then.tp > self.now.tp
+
+
+class OtherAlerts(Evidence):
+    topic = "comparison"
+    section, told_per_model = "comparison", True
+    reference: str
+    rate: str
+    """Recall or the false positive rate."""
+    value: float
+    reference_value: float
+    is_loss: bool
+    """Whether it catches less, or raises more false alarms and its alerts are less often right."""
+
+    def overturned(self, outcome: DecisionOutcome) -> DecisionOutcome:
+        return "trade_off" if outcome == "equivalent" or (outcome == "better" and self.is_loss) else outcome

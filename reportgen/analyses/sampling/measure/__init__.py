@@ -5,6 +5,7 @@ from typing import Any
 from reportgen.analyses.sampling.measure import rules
 from reportgen.analyses.sampling.measure.left_out import describe_labelling, describe_unscored
 from reportgen.analyses.sampling.measure.split import describe_split
+from reportgen.analyses.sampling.measure.unanswered import unanswered_rows, with_unanswered
 from reportgen.analyses.sampling.record import Giveaways
 from reportgen.engine.features import Analysis
 from reportgen.engine.population import Population
@@ -23,7 +24,7 @@ def _measure(population: Population, result: Result, options: Options) -> Result
     if plan.task.has_positive and not result.weighted and (unlabelled := population.where("unlabelled")):
         labellings = zip(result.models, describe_labelling(unlabelled, population), strict=True)
         update["models"] = [model.model_copy(update={"labelling": own}) for model, own in labellings]
-    return result.model_copy(update=update)
+    return with_unanswered(population, result.model_copy(update=update))
 
 
-ANALYSIS = Analysis(measure=_measure, rules=rules.RULES)
+ANALYSIS = Analysis(measure=_measure, rules=rules.RULES, challenges=(unanswered_rows,))

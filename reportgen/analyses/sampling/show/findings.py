@@ -8,6 +8,7 @@ from reportgen.analyses.sampling.record import (
     SelectiveTruth,
     SplitShift,
     TrainingRows,
+    UnansweredRows,
     UnscoredPositives,
 )
 from reportgen.document.findings import Placeholders, further_values
@@ -66,3 +67,16 @@ def _(found: SplitShift, subject: Subject, model: ModelResult) -> Placeholders:
 @further_values.register
 def _(found: UnscoredPositives, subject: Subject, model: ModelResult) -> Placeholders:
     return {"rows": subject.rows(found.rows), "kind": subject.positive}
+
+
+@further_values.register
+def _(found: UnansweredRows, subject: Subject, model: ModelResult) -> Placeholders:
+    say, names = subject.say, [subject.quoted(model.name), subject.quoted(found.reference)]
+    skipper, other = names if found.share > found.reference_share else reversed(names)
+    more, fewer = map(say.numbers.share, sorted((found.share, found.reference_share), reverse=True))
+    values = {"skipper": skipper, "other": other, "more": more, "fewer": fewer, "unit": subject.unit}
+    effect = say(
+        "finding.unanswered_rows." + ("wins" if found.answered in ("better", "worse") else "level"), **values
+    )
+    stands = say("finding.unanswered_rows.stands") if found.answered == found.counted else ""
+    return values | {"effect": effect, "stands": stands}

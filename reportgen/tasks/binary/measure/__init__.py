@@ -34,7 +34,7 @@ from reportgen.tasks.binary.measure.deciding import decide
 from reportgen.tasks.binary.measure.ladder import alerts_today
 from reportgen.tasks.binary.measure.objectives import GOAL_NAMES
 from reportgen.tasks.binary.measure.production import on_sample, with_alerts
-from reportgen.tasks.binary.measure.rules import poor_threshold, threshold_outside_scores
+from reportgen.tasks.binary.measure.rules import other_alerts, poor_threshold, threshold_outside_scores
 
 
 class Binary(Classification):
@@ -192,4 +192,6 @@ def _refuse_elsewhere(plan: Plan, options: Options) -> bool:
 TASK = Binary()
 
 
-ANALYSIS = Analysis(applies=_refuse_elsewhere, rules=(threshold_outside_scores, poor_threshold))
+ANALYSIS = Analysis(
+    applies=_refuse_elsewhere, rules=(threshold_outside_scores, poor_threshold), challenges=(other_alerts,)
+)

@@ -1,10 +1,14 @@
 """Rules about where a binary model's threshold lies."""
 
+from reportgen.engine.groups import least_rate_gap
+from reportgen.engine.pairs import paired_test
+from reportgen.engine.population import Population
+from reportgen.engine.rules.decisions import decision_on
 from reportgen.engine.rules.rule import TOO_LITTLE, Judgement, Passed, Skipped, model_rule
 from reportgen.records.measures import Confusion
 from reportgen.result import ModelResult, Result
 from reportgen.tasks.binary.measure.advising import far_better
-from reportgen.tasks.binary.record import PoorThreshold, ThresholdOutsideScores
+from reportgen.tasks.binary.record import OtherAlerts, PoorThreshold, ThresholdOutsideScores
 
 
 @model_rule
@@ -49,3 +53,39 @@ def poor_threshold(model: ModelResult, result: Result) -> Judgement:
     return PoorThreshold(
         rule=choice.rule, threshold=choice.threshold, printed=choice.printed, now=now, then=then
     )
+
+
+@model_rule
+def other_alerts(model: ModelResult, result: Result, population: Population) -> Judgement:
+    """The ranking decides, but at the thresholds that were given the model flags clearly other numbers.
+
+    Its recall or false alarms differ by ten points, or twofold. That rules out `equivalent`, and makes a
+    win a trade-off if the model is the worse for it.
+    """
+    decision, index, whole = decision_on(model, result), result.models.index(model), population.whole
+    if result.positive is None or decision is None or decision.criterion in population.plan.task.of_threshold:
+        return None
+    if model.threshold_assumed or result.models[0].threshold_assumed or decision.goals or result.costs:
+        return None
+    precision = paired_test(whole, index, "precision")
+    found = []
+    for name in ("false_positive_rate", "recall"):
+        test, ours, theirs = (
+            paired_test(whole, index, name),
+            *(whole.models[at].estimate(name) for at in (index, 0)),
+        )
+        if not (test and ours and theirs):
+            continue
+        verdict = test.judged(model.metrics[name].better, 2 * len(result.decisions)).verdict
+        if verdict == "no_clear_difference" or abs(test.gap.value) < least_rate_gap(
+            min(ours.value, theirs.value)
+        ):
+            continue
+        is_loss = verdict == "worse" and (name == "recall" or bool(precision and precision.gap.value < 0))
+        values = {"value": ours.value, "reference_value": theirs.value}
+        found.append(OtherAlerts(reference=decision.reference, rate=name, is_loss=is_loss, **values))
+    return [
+        each
+        for each in sorted(found, key=lambda each: not each.is_loss)
+        if each.overturned(decision.outcome) != decision.outcome
+    ][:1]

@@ -4,7 +4,7 @@ from reportgen.document.blocks import Note
 from reportgen.document.findings import Placeholders, as_note, further_values
 from reportgen.document.text.subject import Subject
 from reportgen.result import ModelResult
-from reportgen.tasks.binary.record import PoorThreshold, ThresholdOutsideScores
+from reportgen.tasks.binary.record import OtherAlerts, PoorThreshold, ThresholdOutsideScores
 from reportgen.tasks.binary.show.thresholds import tie_sentence
 
 
@@ -46,3 +46,14 @@ def notes(subject: Subject, model: ModelResult) -> list[Note]:
     if model.tie:
         return [Note("advice", say("advice.tie_title"), tie_sentence(subject, model.tie), "thresholds")]
     return []
+
+
+@further_values.register
+def _(found: OtherAlerts, subject: Subject, model: ModelResult) -> Placeholders:
+    value, other = subject.say.values(found.rate, found.value, found.reference_value)
+    reference = subject.quoted(found.reference)
+    return {
+        "gap": subject.say(
+            f"finding.other_alerts.{found.rate}", value=value, other=other, reference=reference
+        )
+    }

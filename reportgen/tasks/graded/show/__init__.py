@@ -33,6 +33,15 @@ class GradedView(TaskView):
         rows = subject.rows(pair.wins + pair.ties + pair.losses)
         return say.sentences(say("marks.head_to_head", rows=rows, **names, **counts), subject.weighting)
 
+    def all_poor(self) -> str:
+        means = [model.metrics["mean_grade"] for model in self.result.models]
+        if self.result.circumstance != "right" or any(
+            mean.high is None or mean.high >= 0.5 for mean in means
+        ):
+            return ""
+        best = max(means, key=lambda mean: mean.defined)
+        return self.say("verdict.all_mostly_wrong", value=self.say.show("mean_grade", best).value)
+
     def detail(self) -> str:
         if not self.subject.several:
             return self.say.sentences(self._marks(), self._range(), self.say("marks.no_yardstick"))
