@@ -10,7 +10,7 @@ from reportgen.engine.population import Population
 from reportgen.idle_options import idle_options, without_idle
 from reportgen.loading import Dataset, open_dataset
 from reportgen.loading.features import feature_columns
-from reportgen.loading.readers import analysis_readers
+from reportgen.loading.readers import analysis_readers, settled
 from reportgen.options import Options
 from reportgen.progress import Progress, silent
 from reportgen.records.presentation import presentation
@@ -23,6 +23,7 @@ def evaluate_data(
     progress: Progress = silent,
     watch: Callable[[Dataset], None] | None = None,
     expected: Collection[str] = (),
+    last_cluster: str | None = None,
 ) -> Result:
     """The numbers and the findings. Gates and history are the runner's business, for which it may `watch`.
 
@@ -31,6 +32,8 @@ def evaluate_data(
     with open_dataset(data, options, progress) as dataset:
         options = dataset.input.implied.added_to(options)
         applicable(dataset.plan, options)  # so that a wrong option is refused before any further reading
+        dataset = settled(replace(dataset, last_cluster=last_cluster), options)
+        options = dataset.input.implied.added_to(options)
         idle = idle_options(dataset, options)
         dataset, options = without_idle(idle, dataset, options)
         given = replace(dataset.input, roles=dataset.recipe.reading.roles)

@@ -17,6 +17,7 @@ TaskName = Literal["binary", "multiclass", "ordinal", "regression", "graded", "r
 ANALYSES = (
     "sampling",
     "forecast",
+    "fading",
     "fairness",
     "slices",
     "segments",
@@ -32,7 +33,7 @@ FormatName = Literal["html", "pdf", "summary", "md", "json", "docx", "xlsx", "ju
 SECTIONS = (
     *("about", "notes", "findings", "gates", "fairness"),
     *("comparison", "metrics", "confusion", "classes", "scores", "explorer", "gains"),
-    *("marks", "lists", "forecast", "intervals", "residuals", "slices", "segments", "mistakes"),
+    *("marks", "lists", "forecast", "intervals", "residuals", "fading", "slices", "segments", "mistakes"),
     *("thresholds", "prevalence", "calibration", "sampling", "trend"),
     *("credit", "clinical", "checks", "data", "methods"),
 )

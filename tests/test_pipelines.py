@@ -48,7 +48,7 @@ def test_the_pull_request_fails_only_for_a_loss_beyond_the_seeds(cli, monkeypatc
     *_, gate, comment = (shlex.split(step.get("run", "")) for step in steps())
     assert cli(*gate[1:]).status == status
     told = Path(comment[comment.index("--body-file") + 1]).read_text("utf-8")
-    assert ("Requirement not met" in told) == bool(status)
+    assert ("A required check failed" in told) == bool(status)
     assert ("<failure" in Path("comparison/report.junit.xml").read_text("utf-8")) == bool(status)
 
 

@@ -1,10 +1,10 @@
 """Surveyed rows that can be passed over again and again."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Self, cast
+from typing import Any, Self, cast
 
 from reportgen.errors import InputError
 from reportgen.loading import limits
@@ -29,11 +29,13 @@ from reportgen.loading.survey.revision import first_reading, revised
 from reportgen.loading.survey.totals import Survey, survey_chunk
 from reportgen.options import Options
 from reportgen.progress import Progress, silent
-from reportgen.records.source import Source
+from reportgen.records.source import Setting, Source
 from reportgen.tallies.rows import Batch, LeftOut, Plan, RowKind, T
 from reportgen.tallies.sums import add
 
 _MOST_SURVEYS = 8
+
+Completed = Callable[[Chunk, Parsed], Parsed]
 
 
 @dataclass(frozen=True)
@@ -47,20 +49,34 @@ class Dataset:
     """The parsed rows, if they fit in memory."""
     progress: Progress
     kinds_left_out: frozenset[LeftOut]
-    completed: Callable[[Chunk, Parsed], Parsed] | None = None
+    completed: Completed | None = None
     """Gives rows that are read again what was worked out for those in memory."""
+    further: tuple[str, ...] = ()
+    """The columns that it needs for that."""
     features: FeatureColumns = field(default_factory=lambda: FeatureColumns({}, {}))
     carries_features: bool = False
     """Each pass then reads them from their source again."""
-    cluster: str | None = None
-    """A column to take for the rows' cluster, though the user named none."""
+    last_cluster: str | None = None
+    """The column that was taken for the cluster last night, or "" if none was. None without a last night."""
     notes: tuple[object, ...] = ()
     """What the analyses noticed in reading, for when they measure."""
 
     @property
     def plan(self) -> Plan:
-        plan = self.recipe.plan
-        return replace(plan, columns=plan.columns | {"cluster"}) if self.cluster else plan
+        return self.recipe.plan
+
+    @property
+    def parts(self) -> list[str]:
+        """The values of the split column."""
+        return [part.value for part in self.recipe.parts.plan.values] if self.recipe.parts else []
+
+    def caution(self, column: str) -> float:
+        """A factor for the evidence needed to cluster by a column, so that nights do not flip to and fro."""
+        return 1.0 if self.last_cluster is None else 0.5 if column == self.last_cluster else 1.5
+
+    def has(self, name: str) -> bool:
+        """Whether every file has that column."""
+        return all(len(matches(name, table.header)) == 1 for table in self.input.engine.tables)
 
     def noting(self, note: object) -> Self:
         return replace(self, notes=(*self.notes, note))
@@ -84,14 +100,38 @@ class Dataset:
         return replace(self, carries_features=bool(self.features.kinds))
 
     def clustered_by(self, name: str) -> Self:
-        """Unchanged if some file lacks that column."""
-        if any(len(matches(name, table.header)) != 1 for table in self.input.engine.tables):
-            return self
-        return replace(self, features=self.features.without(name), cluster=name)
+        return self.completing(partial(_keyed, name), ["cluster"], name)
+
+    def completing(self, completed: Completed, roles: Collection[str], *names: str) -> Self:
+        """With further columns in these roles, which `completed` works out from the named cells."""
+        recipe = replace(self.recipe, plan=replace(self.plan, columns=self.plan.columns | {*roles}))
+        dataset = replace(self, recipe=recipe, completed=completed, further=names)
+        if self.kept is None:
+            return dataset
+        kept = dataset.over_chunks(lambda chunk: [completed(chunk, parse(chunk, recipe.reading)[0])])
+        return replace(dataset, kept=kept)
+
+    def implying(self, **values: Any) -> Self:
+        """With options that the rows made needless, and that need no other reading."""
+        given = replace(self.input, implied=self.input.implied.beside(values))
+        told = [Setting(option=name, value=str(value), inferred=True) for name, value in values.items()]
+        source = self.source.model_copy(update={"settings": [*self.source.settings, *told]})
+        return replace(self, input=given, source=source)
+
+    def split_by(self, column: str, holdout: Sequence[str], options: Options) -> "Dataset":
+        """Surveyed again, as if these had been given."""
+        values = {"holdout": tuple(holdout)} | ({} if options.split else {"split": column})
+        given = replace(
+            self.input,
+            roles=replace(self.input.roles, split=column),
+            implied=self.input.implied.beside(values),
+        )
+        dataset = _surveyed(given, given.implied.added_to(options), self.progress)
+        return replace(dataset, last_cluster=self.last_cluster)
 
     def fold(self, tally: Callable[[Batch], T]) -> T:
         """The sum of `tally` over every batch, from left to right."""
-        if self.kept is not None and not (self.carries_features or self.cluster):
+        if self.kept is not None and not self.carries_features:
             total, done = None, 0
             with closing(in_threads(partial(tally_parsed, self.recipe, tally), self.kept)) as tallies:
                 for parsed, part in zip(self.kept, tallies, strict=True):
@@ -99,8 +139,8 @@ class Dataset:
                     self.progress("counting", done, self.lines)
         else:
             features = self.features if self.carries_features else FeatureColumns({}, {})
-            work = partial(_tally_chunk, self.recipe, self.completed, features, self.cluster, tally)
-            total = self.over_chunks(work, [*features.kinds, *filter(None, [self.cluster])], features)
+            work = partial(_tally_chunk, self.recipe, self.completed, features, tally)
+            total = self.over_chunks(work, [*features.kinds], features)
         if total is None:
             raise changed(self.input.name)
         return cast(T, total)
@@ -112,7 +152,7 @@ class Dataset:
         features: FeatureColumns | None = None,
     ) -> T | None:
         """The sum of `work` over the raw cells of the columns in use, and of these further ones."""
-        names = [*self.recipe.reading.roles.names, *further]
+        names = [*self.recipe.reading.roles.names, *self.further, *further]
         given = replace(self.input, engine=features.engine_for(self.input.engine)) if features else self.input
         rows = min(self.chunk_rows, rows_per_chunk(len(set(names)))) if further else self.chunk_rows
         stage = "reading the features" if features and features.kinds else "counting"
@@ -123,20 +163,21 @@ class Dataset:
 
 def _tally_chunk(
     recipe: Recipe,
-    completed: Callable[[Chunk, Parsed], Parsed] | None,
+    completed: Completed | None,
     features: FeatureColumns,
-    cluster: str | None,
     tally: Callable[[Batch], T],
     chunk: Chunk,
 ) -> T | None:
     if chunk.unpredicted and features.kinds:  # the model never saw these rows
         return None
     parsed = parse(chunk, recipe.reading)[0]
-    if features.kinds or cluster:
-        parsed = parsed.carrying(
-            features.read(chunk), {"cluster": hashed(chunk.columns[cluster])} if cluster else {}
-        )
+    if features.kinds:
+        parsed = parsed.carrying(features.read(chunk))
     return tally_parsed(recipe, tally, completed(chunk, parsed) if completed else parsed)
+
+
+def _keyed(name: str, chunk: Chunk, parsed: Parsed) -> Parsed:
+    return parsed.deriving({"cluster": hashed(chunk.columns[name])})
 
 
 @contextmanager

@@ -59,6 +59,11 @@ class Input:
     """The first table before it was shaped: --models-by holds the whole of any column that is looked at."""
     implied: Implied = field(default_factory=Implied)
 
+    @property
+    def is_held(self) -> bool:
+        """Whether looking at a column's first rows may hold all of it."""
+        return bool(self.roles.originals or (self.written and self.written.height))
+
     def bulky(self, names: Sequence[str]) -> Bulky:
         """Those that are too long to look at unasked, among others."""
         return bulky(self.written, names) if self.written else {}

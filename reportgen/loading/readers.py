@@ -54,7 +54,7 @@ class TaskReader:
 
 @dataclass(frozen=True)
 class Implied:
-    """Options that a header settles, and that the user left open."""
+    """Options that a header or the rows settle, and that the user left open."""
 
     values: Mapping[str, Any] = field(default_factory=dict)
     layout: str | None = None
@@ -63,12 +63,17 @@ class Implied:
     def added_to(self, options: Options) -> Options:
         return replace(options, **self.values)
 
+    def beside(self, values: Mapping[str, Any]) -> "Implied":
+        return replace(self, values={**self.values, **values})
+
 
 @dataclass(frozen=True)
 class AnalysisReader:
     prepare: Callable[["Dataset", Options], "Dataset"]
     """It may add columns to the rows, and note what measuring will need. It is asked of every dataset."""
     implied: Callable[[InputTable, Options], Implied | None] = lambda table, options: None
+    settle: Callable[["Dataset", Options], "Dataset"] = lambda dataset, options: dataset
+    """Before all else: it may change which rows count, and which of them are independent."""
 
 
 def task_readers() -> dict[str, TaskReader]:
@@ -81,3 +86,9 @@ def analysis_readers() -> list[AnalysisReader]:
 
 def implied_by(table: InputTable, options: Options) -> Implied:
     return next(filter(None, (reader.implied(table, options) for reader in analysis_readers())), Implied())
+
+
+def settled(dataset: "Dataset", options: Options) -> "Dataset":
+    for reader in analysis_readers():
+        dataset = reader.settle(dataset, options)
+    return dataset

@@ -102,6 +102,8 @@ class Run(Record):
     """Rows by reason. None in a run stored before these were kept."""
     profiles: Profiles = Profiles()
     clusters: int | None = None
+    inferred_cluster: str | None = None
+    """None in a run that had no truth, or was stored before this was kept."""
     changes: list[Finding] = []
     """The findings against earlier runs, with their evidence."""
     judged: Judged | None = None
@@ -139,6 +141,7 @@ class Run(Record):
             dropped=dict(result.source.dropped.items()),
             profiles=profiles or Profiles(),
             clusters=result.clusters,
+            inferred_cluster=result.inferred_cluster if result.rows else None,
             changes=_changes(result),
             advice=result.advice,
             judged=_judged(result.in_production, criterion) if result.rows else None,

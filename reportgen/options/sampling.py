@@ -13,9 +13,13 @@ class SamplingOptions:
     """
 
     cluster: str | None = option(
-        None, "Rows that share this value, such as a patient's id, are not independent.", "COL"
+        None, "Rows that share this value are not independent. Inferred; none says that all are.", "COL"
     )
     split: str | None = option(None, "The column that says train, test and so on.", "COL")
     holdout: tuple[str, ...] = option(
         (), "The part of the split that leads. All but train if not given.", "VALUE"
     )
+
+    @property
+    def cluster_column(self) -> str | None:
+        return None if self.cluster == "none" else self.cluster

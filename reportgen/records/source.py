@@ -52,7 +52,15 @@ DoubtKind = Literal[
     "logarithms",
     "true_logarithms",
     "other_scale",
+    "uplift",
+    "survival",
 ]
+
+
+UNSUPPORTED = ("uplift", "survival")
+
+COPIES = "(copies)"
+"""In place of a cluster's column, where whole rows recur."""
 
 
 class Doubt(Record):

@@ -30,7 +30,7 @@ from reportgen.records.measures import (
 )
 from reportgen.records.presentation import Presentation
 from reportgen.records.slices import Slice, SliceColumn
-from reportgen.records.source import Period, Source
+from reportgen.records.source import COPIES, Period, Source
 from reportgen.records.thresholds import ThresholdChoice
 from reportgen.records.truth import Baseline, Truth
 from reportgen.registry import TaskName
@@ -42,6 +42,8 @@ from reportgen.tasks.regression.record import Residuals
 if TYPE_CHECKING:
     import polars as pl
 
+from reportgen.analyses.fading.record import Course
+from reportgen.analyses.sampling.record import CutOff, Selection
 
 FORMAT = 1
 
@@ -90,6 +92,9 @@ class ModelNumbers(Record):
     skill_within: dict[str, Metric] = {}
     """By slice column: ROC AUC, balanced accuracy or R² when each slice is measured by itself."""
     labelling: Labelling | None = None
+    selection: Selection | None = None
+    course: Course | None = None
+    cut_off: CutOff | None = None
     challenged: dict[Challenge, dict[str, Metric]] = {}
     """Its metrics when it is tried in another way. A gate on a number must hold for these too."""
     segments: list[Segment] = []
@@ -294,7 +299,9 @@ class Result(JointNumbers):
                 counts = (
                     finding.severity == "critical" if level == "reading" else finding.model in (None, model)
                 )
-                if counts and finding.code in EVIDENCE and EVIDENCE[finding.code].undermines == level:
+                is_corrected = finding.severity == "info"
+                known = EVIDENCE.get(finding.code)
+                if counts and known and known.undermines == level and not is_corrected:
                     return finding.typed
         return None
 
@@ -304,6 +311,13 @@ class Result(JointNumbers):
         return decision.outcome == "undecided" and any(
             each and each.overturned("better") == "undecided" for each in found
         )
+
+    @property
+    def inferred_cluster(self) -> str:
+        """The column that was taken for the rows' cluster unasked, if any."""
+        if self.repeats and self.repeats.allowed_for:
+            return self.repeats.column or COPIES
+        return (self.date_blocks and self.date_column) or ""
 
     @property
     def prevalence(self) -> float | None:

@@ -44,7 +44,7 @@ def judge_night(
     result, early, profiles = None, None, Profiles()
     try:
         if files.judged:
-            result, profiles = _evaluated(evaluation, files.judged, expected, progress, row_files)
+            result, profiles = _evaluated(evaluation, files.judged, past, expected, progress, row_files)
     except NoTruthError:
         if not options.truth_after:
             raise
@@ -111,6 +111,7 @@ def _expected_features(past: Past, patterns: Sequence[str]) -> list[str]:
 def _evaluated(
     evaluation: Evaluation,
     dates: list[datetime.date],
+    past: Past,
     expected: Sequence[str],
     progress: Progress,
     row_files: RowFiles,
@@ -136,7 +137,8 @@ def _evaluated(
         judged = sums.profile(period.last if period else evaluation.date, rows.features.skipped)
         profiles.append(Profiles(judged=judged, pairing=signed_means(rows, options)))
 
-    result = evaluate_data(data, options, progress, watch, expected)
+    last_cluster = next((run.inferred_cluster for run in reversed(past.runs) if run.rows), None)
+    result = evaluate_data(data, options, progress, watch, expected, last_cluster)
     return result.model_copy(update={"period": period or result.period}), profiles[0]
 
 

@@ -10,9 +10,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from reportgen.analyses.forecast.read.noticing import date_column
-from reportgen.analyses.sampling.read import giveaways
-from reportgen.analyses.sampling.record import Giveaways
 from reportgen.characters import one_line
 from reportgen.engine.gates import parse_gates
 from reportgen.engine.task import Task
@@ -20,11 +17,13 @@ from reportgen.errors import InputError
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import encode
 from reportgen.loading.cells.dates import is_date
+from reportgen.loading.columns.dates import date_column
 from reportgen.loading.columns.roles import recogniser
 from reportgen.loading.dataset import Dataset, open_dataset
 from reportgen.loading.names import loose
 from reportgen.loading.opening import data_files, table_of
 from reportgen.loading.plan.slices import CATEGORIES, suits_bands
+from reportgen.loading.readers import settled
 from reportgen.loading.sources.bulk import known_bulky
 from reportgen.loading.sources.streams import is_url
 from reportgen.loading.sources.table import Column, InputTable
@@ -71,15 +70,13 @@ def _body(file: str, options: Options, folder: Path) -> list[str]:
             )
         except InputError as error:
             return [*_given(options, folder), *_questions(error, options), *_slices(table, (), options)]
-        seen = giveaways(dataset, options)
-        telling = [each.column for each in (seen.repeats, seen.training_column) if each and each.column]
+        dataset = settled(dataset, options)
         return [
             *_inferred(dataset, options),
             *_given(options, folder),
-            *_gathering(seen, dataset),
             *_slices(
                 table if dataset.recipe.reading.roles.truth or not dataset.source.layout else None,
-                [*dataset.recipe.reading.roles.names, *telling],
+                [*dataset.recipe.reading.roles.names, *dataset.further],
                 options,
             ),
             *_time(dataset),
@@ -87,22 +84,9 @@ def _body(file: str, options: Options, folder: Path) -> list[str]:
         ]
 
 
-def _gathering(seen: Giveaways, dataset: Dataset) -> Iterator[str]:
-    if repeats := seen.repeats:
-        each = f"{repeats.rows_each:,.{1 if repeats.rows_each < 3 else 0}f}"
-        yield (
-            f"# cluster = {_toml(repeats.column)}  # each has about {each} rows, so ranges may be too narrow"
-            if repeats.column
-            else f'# cluster = "..."  # what identifies a case: each seems to recur about {each} times'
-        )
-    if training := seen.training_column:
-        yield f"# split = {_toml(training.column)}  # it marks training rows, which flatter the model"
-        if dataset.recipe.reading.holds_out(training.part):
-            yield f'# holdout = "..."  # the part to judge, in place of {_toml(training.part)}'
-
-
 def _time(dataset: Dataset) -> Iterator[str]:
-    if column := date_column(dataset):
+    is_open = dataset.plan.task.reads == "numbers" and not dataset.recipe.reading.roles.time
+    if is_open and (column := date_column(dataset)):
         yield f"# time = {_toml(column)}  # if these are forecasts: judge them against the last known value"
         yield '# series = "..."  # with several series, the column that tells them apart'
 
@@ -121,7 +105,7 @@ def _inferred(dataset: Dataset, options: Options) -> Iterator[str]:
         yield f"# Recognised as an export of {source.layout}."
     by_convention = roles.inferred and (source.layout or any(model.probabilities for model in roles.models))
     for setting in (setting for setting in source.settings if setting.inferred):
-        value = setting.value if setting.option == "threshold" else _toml(setting.value)
+        value = setting.value if setting.option in ("threshold", "prevalence") else _toml(setting.value)
         fixed = setting.option in ("task", "truth", "positive") or (
             setting.option in KINDS and roles.inferred and not by_convention
         )

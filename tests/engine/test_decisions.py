@@ -72,7 +72,7 @@ def test_a_far_better_model_wins_on_each_criterion(options, criterion):
 
 
 def test_costs_in_a_column_with_the_challenger_at_its_own_threshold_and_the_reference_at_its_best():
-    data = rivals(1.5, 2)
+    data = rivals(1.5, 3)
     data["amount"] = amount = np.random.default_rng(1).lognormal(3, 1, 8000).round(2)
     result = evaluate(data, **BOTH, threshold=["old=0.2", "new=0.3"], cost_fp=5, cost_fn="amount")
     old, new = (

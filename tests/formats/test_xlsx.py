@@ -50,7 +50,7 @@ def compared():
 
 def test_values_and_ranges_are_numbers_at_full_precision():
     result, book = compared()
-    rows, metrics = rows_of(book, "All metrics"), result.models[1].metrics
+    rows, metrics = rows_of(book, "All metrics"), result.as_advised.models[1].metrics
     for title, name, shown in [
         ("ROC AUC", "roc_auc", r"#,##0\.00+"),
         ("Recall", "recall", r"#,##0(\.0)?%"),
@@ -60,7 +60,7 @@ def test_values_and_ranges_are_numbers_at_full_precision():
             metrics[name].value, metrics[name].low, metrics[name].high
         )
         assert re.fullmatch(shown, rows[title]["new"].number_format)
-    assert rows_of(book, "Choosing a threshold")["Today"]["Threshold"].value == 0.5
+    assert next(iter(rows_of(book, "Choosing a threshold").values()))["Threshold"].value == 0.5
 
 
 def test_a_difference_is_the_true_one_and_not_that_of_the_printed_values():

@@ -38,7 +38,8 @@ def test_running_again_as_advised_finds_nothing_new():
 
         assert found(again) <= found(first), seed
         assert (again.advice.model, again.advice.threshold) == (advice.model, advice.threshold), seed
-        assert again.advice.action == ("switch" if advice.action == "switch" else "keep"), seed
+        staying = "withheld" if first.as_advised.models[0].is_worthless else "keep"
+        assert again.advice.action == ("switch" if advice.action == "switch" else staying), seed
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -147,9 +147,8 @@ def test_a_night_is_judged_by_its_range_and_not_by_its_rows_alone():
 
 
 def test_a_metric_without_a_bound_has_no_perfect_value():
-    result = pool(replace(SALES, rows=3000), 7)[0]
-    assert perfect_value("rmse", Metric(value=1, better="lower"), result) == 0
-    assert perfect_value("rmse", Metric(value=1, better="higher"), result) is None
+    assert perfect_value("rmse", Metric(value=1, better="lower"), "regression") == 0
+    assert perfect_value("rmse", Metric(value=1, better="higher"), "regression") is None
 
 
 @pytest.fixture(scope="module")

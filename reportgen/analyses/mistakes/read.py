@@ -106,7 +106,7 @@ def _header(ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
 def _in_chunk(recipe: Recipe, listed: Sequence[str], most: int, chunk: Chunk) -> _Worst | None:
     if chunk.unpredicted:
         return None
-    parsed = parse(chunk, recipe.reading)[0].carrying({}, {"position": np.arange(chunk.height)})
+    parsed = parse(chunk, recipe.reading)[0].deriving({"position": np.arange(chunk.height)})
     # Each model's own, since the truth and the other models may come from other rows and files.
     origins = [chunk.columns[model.names[0]].origin for model in recipe.reading.roles.models]
     columns = [chunk.columns[name] for name in listed]

@@ -11,6 +11,11 @@ from reportgen.records.measures import Amount, Difference, Metric, Record
 if TYPE_CHECKING:
     from reportgen.result import ModelResult
 
+from typing import Literal
+
+from reportgen.records.measures import Severity
+from reportgen.records.source import Doubt
+
 
 class Unscored(Record):
     """A binary task's rows that have a truth and no prediction."""
@@ -35,17 +40,46 @@ class Labelling(Record):
     """On all rows, each labelled one standing for its band of scores. None if a band has no labels."""
 
 
+class Selection(Record):
+    """How the share of rows with a truth varies with what a model said, over up to ten bands."""
+
+    least: float
+    most: float
+    z: float
+    """The largest gap between the labelled and the other rows, in standard errors."""
+    accuracy: Metric | None = None
+    """On all rows, each labelled one standing for its band. Only for classes, with labels in each band."""
+
+
+class CutOff(Record):
+    """Where a binary model's probabilities stop abruptly."""
+
+    score: float
+    side: Literal["above", "below"]
+    """On which there are no rows."""
+
+
+class Shared(Record):
+    column: str
+    share: float
+    """Of the held-out rows, those whose value also occurs in the other parts."""
+
+
 class Repeats(Record):
     """Seen in a sample of the rows."""
 
     column: str | None
     """None where whole rows recur, as after a join that fanned out."""
     rows_each: float
+    allowed_for: bool = False
+    oversampled: bool = False
+    """Whether one class was copied, so that the production rate is the share among the distinct rows."""
 
 
 class TrainingColumn(Record):
     column: str
     part: str
+    left_out: bool = False
 
 
 class Level(Difference):
@@ -78,6 +112,8 @@ class Split(Record):
     gaps: dict[str, Difference] = {}
     """By model: its skill metric on the held-out rows minus on the training rows."""
     levels: list[Level] = []
+    shared: list[Shared] | None = None
+    """For each column that could show a leak. None where that was not looked for."""
     stability: list[Stability] = []
     """With the credit appendix."""
 
@@ -89,15 +125,40 @@ class RepeatedRows(Evidence):
     column: str | None
     rows_each: float
     option: str = "--cluster"
+    allowed_for: bool = False
+    oversampled: bool = False
+
+    def graded(self) -> Severity:
+        return "info" if self.allowed_for else self.severity
 
 
 class TrainingRows(Evidence):
     topic = "rows"
     undermines = "numbers"
-    severity, section, causes = "critical", "sampling", ("suspiciously_perfect", "poor_threshold")
+    severity, section = "critical", "sampling"
     column: str
     part: str
     option: str = "--split"
+    left_out: bool = False
+
+    def graded(self) -> Severity:
+        return "info" if self.left_out else self.severity
+
+    def explains(self, other: Evidence, model: "ModelResult") -> bool:
+        return not self.left_out and other.code in ("suspiciously_perfect", "poor_threshold")
+
+
+class LeakySplit(Evidence):
+    topic = "rows"
+    undermines = "numbers"
+    severity, section, causes = "critical", "sampling", ("suspiciously_perfect", "poor_threshold")
+    column: str
+    share: Share
+
+
+class ByToken(Evidence):
+    topic = "rows"
+    severity = "info"
 
 
 class Overfit(Evidence):
@@ -144,12 +205,19 @@ class SelectiveTruth(Evidence):
         "class_never_predicted",
         "accuracy_paradox",
     )
-    flagged_share: Share
-    unflagged_share: Share
-    recall: float | None
+    flagged_share: Share | None = None
+    unflagged_share: Share | None = None
+    recall: float | None = None
     """Estimated for all rows. None where some scores have no labels."""
-    low: float | None
-    high: float | None
+    low: float | None = None
+    high: float | None = None
+    selection: Selection | None = None
+    """In place of those, for a model without a threshold, and for weighted rows."""
+    cut_off: CutOff | None = None
+    """In place of those, where the file holds no rows beyond some score."""
+
+    def case(self) -> object:
+        return self.selection is None, self.cut_off is None
 
 
 class UnansweredRows(Evidence):
@@ -180,3 +248,5 @@ class Giveaways(Record):
     training_column: TrainingColumn | None = None
     held_out: list[str] = []
     """The parts of the split that lead the report."""
+    shared: list[Shared] | None = None
+    other_kind: Doubt | None = None

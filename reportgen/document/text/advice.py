@@ -64,7 +64,7 @@ def expected_cost(subject: Subject, model: ModelResult, here: float) -> float:
 def saving_sentence(subject: Subject) -> str:
     """The one saving, and the part of it that needs no new model."""
     say, advice, money = subject.say, subject.result.advice, subject.say.numbers.money
-    if advice is None or advice.saving is None or advice.action == "keep":
+    if advice is None or advice.saving is None or advice.action == "keep" or subject.focus.is_worthless:
         return ""
     saved, low, high = _printed_saving(subject, subject.focus), advice.saving.low, advice.saving.high
     values = {"per": subject.per, "today": say("today.against"), "amount": money(abs(saved))}

@@ -5,6 +5,7 @@ from reportgen.engine.rules.data import has_one_class
 from reportgen.engine.rules.rule import TOO_LITTLE, Judgement, Passed, Skipped, model_rule
 from reportgen.records.evidence.models import AccuracyParadox, NoSkill, SuspiciouslyPerfect, WorseThanChance
 from reportgen.records.measures import Confusion, Metric
+from reportgen.records.source import UNSUPPORTED
 from reportgen.result import ModelResult, Result
 from reportgen.statistics.distributions import Z95, critical_z
 
@@ -81,7 +82,8 @@ def _may_be_useful(score: Metric) -> bool:
 @model_rule
 def worse_than_chance(model: ModelResult, result: Result) -> Judgement:
     """The whole range of ROC AUC lies below 0.5: the positive class or the score is probably reversed."""
-    if not model.skill_metric.endswith("roc_auc"):
+    is_other_kind = any(doubt.kind in UNSUPPORTED for doubt in result.source.doubts)
+    if is_other_kind or not model.skill_metric.endswith("roc_auc"):
         return None
     auc = model.metrics[model.skill_metric]
     if auc.high is None:

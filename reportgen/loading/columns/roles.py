@@ -164,7 +164,7 @@ def asked_names(options: Options) -> list[str]:
         *options.rank_within,
         options.count,
         options.weight,
-        options.cluster,
+        options.cluster_column,
         options.split,
         *(name for text in (options.time, options.series) if text for name in (text, *text.split(","))),
         options.cutoff,
@@ -187,7 +187,7 @@ def own_name(name: str, table: InputTable) -> str:
 def further_columns(options: Options, find: Callable[[str], str]) -> tuple[Further, ...]:
     kinds: dict[str, Literal["cost", "key", "number"]]
     kinds = {"cost_fp": "cost", "cost_fn": "cost", "cluster": "key", "baseline": "number"}
-    given = {role: getattr(options, role) for role in kinds}
+    given = {role: getattr(options, role) for role in kinds} | {"cluster": options.cluster_column}
     return tuple(
         Further(role, find(name), kinds[role]) for role, name in given.items() if isinstance(name, str)
     )

@@ -12,7 +12,6 @@ from reportgen.loading.doubts.surveyed import Surveyed
 from reportgen.loading.readers import task_readers
 
 CHECKS = (
-    tables.resampled,
     tables.in_opening,
     tables.counts,
     tables.unindexed_truth,
@@ -28,6 +27,7 @@ CHECKS = (
 
 def examine(data: Surveyed) -> dict[str, Any]:
     """The fields of the Source that say what was found."""
+    tables.refuse_candidates(data)
     return {
         "doubts": [
             doubt

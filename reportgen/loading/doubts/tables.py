@@ -63,8 +63,8 @@ def _unused(data: Surveyed) -> list[str]:
     return [name for name in header if name and name not in used and header.count(name) == 1]
 
 
-def resampled(data: Surveyed) -> Iterator[Doubt]:
-    """An export of tuning holds every candidate, and one of repeated resampling each case many times."""
+def refuse_candidates(data: Surveyed) -> None:
+    """An export of tuning holds every candidate."""
     known = resampling_of(data.input.engine.tables[0].header)
     if known is None:
         return
@@ -85,8 +85,6 @@ def resampled(data: Surveyed) -> Iterator[Doubt]:
                 "models_by",
                 "where",
             )
-    if known.row and not data.options.cluster and rows[known.row].drop_nulls().is_duplicated().any():
-        yield data.doubt("resamples", "cluster", known.row)
 
 
 def in_opening(data: Surveyed) -> Sequence[Doubt]:

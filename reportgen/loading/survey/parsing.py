@@ -88,18 +88,18 @@ class Parsed:
     def positions(self) -> Indexes:
         return np.arange(self.rows) if self.taken is None else self.taken
 
-    def carrying(self, features: Mapping[str, Feature], derived: Mapping[str, NDArray[Any]]) -> "Parsed":
+    def carrying(self, features: Mapping[str, Feature]) -> "Parsed":
         """With more of the chunk's columns, also for the rows that were set aside."""
-        rows = self.taken
-        return replace(
-            self,
-            features=features if rows is None else {name: column[rows] for name, column in features.items()},
-            derived={
-                **self.derived,
-                **{role: own if rows is None else own[rows] for role, own in derived.items()},
-            },
-            left_out={kind: aside.carrying(features, derived) for kind, aside in self.left_out.items()},
-        )
+        left_out = {kind: aside.carrying(features) for kind, aside in self.left_out.items()}
+        return replace(self, features=self._own(features), left_out=left_out)
+
+    def deriving(self, columns: Mapping[str, NDArray[Any]]) -> "Parsed":
+        """The same for columns that were worked out for all of the chunk's rows."""
+        left_out = {kind: aside.deriving(columns) for kind, aside in self.left_out.items()}
+        return replace(self, derived={**self.derived, **self._own(columns)}, left_out=left_out)
+
+    def _own(self, columns: Mapping[str, Any]) -> Mapping[str, Any]:
+        return columns if self.taken is None else {name: own[self.taken] for name, own in columns.items()}
 
     @property
     def size(self) -> int:

@@ -24,8 +24,9 @@ def signed_means(rows: Dataset, options: Options) -> dict[str, SignedMeans]:
     header = rows.input.engine.tables[0].header
     named = [header[at] for name in options.id for at in matches(name, header)]
     for name in named or list(filter(named_like_an_id, header))[:_MOST_GUESSED_IDS]:
-        keyed = rows.clustered_by(name)
         with suppress(InputError):  # a column of lists is no id
-            if keyed.cluster and (means := keyed.fold(tally).signed_means(clustered=False)):
+            if rows.has(name) and (
+                means := rows.clustered_by(name).fold(tally).signed_means(clustered=False)
+            ):
                 return means
     return {}

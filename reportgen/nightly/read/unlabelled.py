@@ -120,7 +120,7 @@ def _folded(
 def _tally_groups(
     shift: InputShift, reading: Reading, columns: FeatureColumns, chunk: Chunk
 ) -> GroupSums | None:
-    rows = parse(chunk, reading)[0].carrying(columns.read(chunk), {})
+    rows = parse(chunk, reading)[0].carrying(columns.read(chunk))
     if (held_out := rows.held_out(reading)) is not None:
         rows = rows.take(held_out)
     count = rows.numbers[reading.roles.count] if reading.roles.count else None
@@ -152,7 +152,7 @@ def _reading(given: Input, options: Options) -> Reading:
 def _with_other_parts(given: Input, reading: Reading, options: Options) -> Input:
     """So that '*' takes the same columns as it will when the truth has come."""
     header = given.engine.tables[0].header
-    named = (options.weight, options.cluster, options.cost_fp, options.cost_fn, *options.sliced)
+    named = (options.weight, options.cluster_column, options.cost_fp, options.cost_fn, *options.sliced)
     others = [header[at] for name in named if isinstance(name, str) for at in matches(name, header)]
     if not (options.truth or options.truth_file):
         others += [name for name in header if loose(name) in TRUTHS[0] | TRUTHS[1]]
@@ -160,7 +160,7 @@ def _with_other_parts(given: Input, reading: Reading, options: Options) -> Input
 
 
 def _tally_chunk(reading: Reading, columns: FeatureColumns, chunk: Chunk) -> ProfileSums | None:
-    parsed = parse(chunk, reading)[0].carrying(columns.read(chunk), {})
+    parsed = parse(chunk, reading)[0].carrying(columns.read(chunk))
     held_out, roles = parsed.held_out(reading), reading.roles
 
     def tally(rows: Parsed | None, scored: bool) -> ProfileSums | None:

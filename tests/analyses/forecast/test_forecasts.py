@@ -12,9 +12,9 @@ from statsmodels.stats.proportion import proportion_confint
 
 import reportgen
 from reportgen.analyses.forecast.read.blocks import blocks_of
-from reportgen.analyses.forecast.read.times import DAY, Times
 from reportgen.errors import InputError
 from reportgen.loading import limits
+from reportgen.loading.cells.times import DAY, Times
 from reportgen.options.validation import parse_options
 from reportgen.runner.starter import starter_config
 from tests.arrays import codes

@@ -3,8 +3,8 @@
 from reportgen.analyses.forecast.measure.timeline import AssumedLevel
 from reportgen.analyses.forecast.read.arranging import arranged
 from reportgen.analyses.forecast.read.layouts import assumes_level, implied
-from reportgen.analyses.forecast.read.noticing import date_column
 from reportgen.analyses.forecast.read.persistence import allowing_for_time
+from reportgen.loading.columns.dates import date_column
 from reportgen.loading.dataset import Dataset
 from reportgen.loading.readers import AnalysisReader
 from reportgen.options import Options
@@ -16,7 +16,7 @@ def _prepare(dataset: Dataset, options: Options) -> Dataset:
     if options.time:
         timed, timeline = arranged(dataset, options)
         return timed.noting(timeline)
-    if column := date_column(dataset):
+    if dataset.plan.task.reads == "numbers" and (column := date_column(dataset)):
         dated, dates = allowing_for_time(dataset, column, options)
         return dated.noting(dates)
     return dataset

@@ -11,8 +11,8 @@ from reportgen.analyses.forecast.read.blocks import Blocks, blocks_of, blocks_of
 from reportgen.analyses.forecast.read.history import History, history_of
 from reportgen.analyses.forecast.read.holding import Derived, HeldRows
 from reportgen.analyses.forecast.read.horizons import backtest_of
-from reportgen.analyses.forecast.read.times import Times, date_of
 from reportgen.errors import InputError, named
+from reportgen.loading.cells.times import Times, date_of
 from reportgen.loading.dataset import Dataset
 from reportgen.options import Options
 from reportgen.records.source import Period
@@ -34,9 +34,11 @@ class _Placed:
     truth: Floats
     kept: Mask
     judged: Mask
+    skipped: Mask
+    """Those that would be judged, had every model a forecast for them."""
 
     def only(self, rows: Mask) -> "_Placed":
-        return replace(self, kept=self.kept & rows, judged=self.judged & rows)
+        return replace(self, kept=self.kept & rows, judged=self.judged & rows, skipped=self.skipped & rows)
 
 
 def arranged(dataset: Dataset, options: Options) -> tuple[Dataset, Timeline]:
@@ -49,6 +51,7 @@ def arranged(dataset: Dataset, options: Options) -> tuple[Dataset, Timeline]:
     else:
         total = None
     first, last = times.values[placed.judged].min(), times.values[placed.judged].max()
+    placed = replace(placed, skipped=placed.skipped & (first <= times.values))
     derived: Derived = {"time": times.values, "series": series}
     dropped, described = Counter(dataset.source.dropped), None
     # Rows from before the first forecast are there to give earlier values, and are no loss.
@@ -80,7 +83,7 @@ def arranged(dataset: Dataset, options: Options) -> tuple[Dataset, Timeline]:
         backtest=backtest,
     )
     source = dataset.source.model_copy(update={"dropped": dict(sorted((+dropped).items()))})
-    return replace(rows.as_dataset(derived, placed.kept), source=source), timeline
+    return replace(rows.as_dataset(derived, placed.kept, placed.skipped), source=source), timeline
 
 
 def _placed(rows: HeldRows, options: Options) -> _Placed:
@@ -93,13 +96,15 @@ def _placed(rows: HeldRows, options: Options) -> _Placed:
             "cutoff",
         )
     history = history_of(rows, times, cutoffs)
-    truth, kept, judged = map(rows.joined, ("truth", "usable", "judged"))
-    return _Placed(rows, history, times, cutoffs, history.series[history.places], truth, kept, judged)
+    truth, kept, judged, skipped = map(rows.joined, ("truth", "usable", "judged", "unscored"))
+    skipped &= ~np.isnan(times.values + (cutoffs.values if cutoffs else 0))
+    series = history.series[history.places]
+    return _Placed(rows, history, times, cutoffs, series, truth, kept, judged, skipped)
 
 
 def _simple_rule(placed: _Placed, lag: int) -> tuple[Floats, Indexes, Baseline] | None:
     """NaN for a row with no earlier value. None for a back-test that would lose half of its rows so."""
-    history, rows, roles = placed.history, np.flatnonzero(placed.kept), placed.rows.roles
+    history, rows, roles = placed.history, np.flatnonzero(placed.kept | placed.skipped), placed.rows.roles
     cutoffs = placed.cutoffs.values if placed.cutoffs else None
     newest = history.newest(history.places[rows], lag, None if cutoffs is None else cutoffs[rows])
     rows, newest = rows[newest >= 0], newest[newest >= 0]
@@ -117,7 +122,7 @@ def _simple_rule(placed: _Placed, lag: int) -> tuple[Floats, Indexes, Baseline] 
         newest=newest,
         cutoffs=None if cutoffs is None else cutoffs[rows],
         truth=placed.truth[rows],
-        weight=placed.rows.numbers(roles.weight)[rows] if roles.weight else np.ones(len(rows)),
+        weight=np.nan_to_num(placed.rows.numbers(roles.weight)[rows]) if roles.weight else np.ones(len(rows)),
         judged=placed.judged[rows],
     )
     values, numbers = np.full(len(placed.kept), np.nan), np.zeros(len(placed.kept), np.int8)
@@ -138,4 +143,8 @@ def _block_keys(placed: _Placed, baseline: Floats | None) -> tuple[Hashes, Block
             blocks = blocks_of_windows(blocks, times, placed.cutoffs.values[rows], placed.series[rows])
         keys[rows] = int(keys.max()) + 1 + blocks.numbers
         parts.append(blocks)
+    if placed.skipped.any():  # each joins the block of the next row that is judged
+        along, judged = placed.series if parts[0].are_series else placed.times.values, placed.judged
+        values, firsts = np.unique(along[judged], return_index=True)
+        keys[placed.skipped] = keys[judged][firsts[values[:-1].searchsorted(along[placed.skipped])]]
     return numbered_keys(keys), parts[0]

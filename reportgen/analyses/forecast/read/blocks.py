@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analyses.forecast.read.times import DAY, Times
+from reportgen.loading.cells.times import DAY, Times
 from reportgen.tallies.clusters import BUCKETS, FEWEST_BLOCKS
 from reportgen.tallies.rows import Floats, Indexes
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from reportgen.analyses.forecast.read.holding import HeldRows
 from reportgen.analyses.forecast.read.steps import Steps, last_known, steps_of
-from reportgen.analyses.forecast.read.times import DAY, Times, date_of
 from reportgen.errors import InputError, named
 from reportgen.loading.cells.labels import canonical, key
+from reportgen.loading.cells.times import DAY, Times, date_of
 from reportgen.loading.sources.joining import shown
 from reportgen.tallies.rows import Floats, Indexes
 

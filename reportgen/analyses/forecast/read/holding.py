@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from reportgen.analyses.forecast.read.times import Times, joined_times, read_times
 from reportgen.errors import InputError, named
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import encode
 from reportgen.loading.cells.decimal_marks import Where
 from reportgen.loading.cells.faults import ValueFault
 from reportgen.loading.cells.numbers import read_numbers
+from reportgen.loading.cells.times import Times, joined_times, read_times
 from reportgen.loading.columns.roles import Roles
 from reportgen.loading.dataset import Dataset, located
 from reportgen.loading.sources.joining import shown
@@ -104,26 +104,34 @@ class HeldRows:
         codes = coded.through([places[identify(text)] for text in coded.values])
         return codes.astype(np.int32), tuple(spellings[name] for name in places)
 
-    def as_dataset(self, derived: Derived, kept: Mask) -> Dataset:
-        """The kept rows, whose batches carry the derived columns."""
+    def as_dataset(self, derived: Derived, kept: Mask, skipped: Mask) -> Dataset:
+        """The kept rows, with the skipped ones set aside. Their batches carry the derived columns."""
         dataset = self.dataset
         plan = replace(dataset.plan, columns=dataset.plan.columns | {*derived})
         timed = replace(
-            dataset, recipe=replace(dataset.recipe, plan=plan), kept=[*self._parsed(derived, kept)]
+            dataset,
+            recipe=replace(dataset.recipe, plan=plan),
+            kept=[*self._parsed(derived, kept, skipped)],
+            kinds_left_out=frozenset(["unscored"] if skipped.any() else []),
         )
-        if not (dataset.features.kinds or dataset.cluster):  # only those read the rows again
+        if not dataset.features.kinds:  # only those make a pass read the rows again
             return timed
         keys = _row_keys(self.cells)
         order = np.flatnonzero(kept)[keys[kept].argsort()]
         by_key = {role: values[order] for role, values in derived.items()}
         return replace(timed, completed=partial(_completed, self.roles, keys[order], by_key))
 
-    def _parsed(self, derived: Derived, kept: Mask) -> Iterator[Parsed]:
+    def _parsed(self, derived: Derived, kept: Mask, skipped: Mask) -> Iterator[Parsed]:
         start = 0
         for piece in self.pieces:
-            rows, start = start + np.flatnonzero(piece.usable), start + len(piece.usable)
-            columns = {role: values[rows] for role, values in derived.items()}
-            yield replace(piece.parsed, derived=columns).take(kept[rows])
+            rows = slice(start, start := start + len(piece.usable))
+            parsed = piece.parsed.deriving({role: values[rows] for role, values in derived.items()})
+            used, aside = parsed.take(kept[rows][parsed.positions]), parsed.left_out.get("unscored")
+            yield (
+                replace(used, left_out={"unscored": aside.take(skipped[rows][aside.positions])})
+                if aside
+                else used
+            )
 
 
 def _cells(chunk: Chunk, roles: Roles) -> pl.DataFrame:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from reportgen.analyses.forecast.read.history import History
-from reportgen.analyses.forecast.read.times import DAY, Times
 from reportgen.analyses.forecast.record import Backtest
+from reportgen.loading.cells.times import DAY, Times
 from reportgen.records.truth import TimeUnit
 from reportgen.tallies.rows import Indexes, Mask
 

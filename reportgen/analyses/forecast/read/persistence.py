@@ -5,7 +5,7 @@ The rows are not held: one pass sums the errors by the hour, and blocks are then
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
@@ -14,8 +14,8 @@ import polars as pl
 
 from reportgen.analyses.forecast.measure.timeline import UnnamedDates
 from reportgen.analyses.forecast.read.blocks import blocks_of
-from reportgen.analyses.forecast.read.times import DAY, Times, read_times
 from reportgen.errors import InputError
+from reportgen.loading.cells.times import DAY, Times, read_times
 from reportgen.loading.dataset import Dataset
 from reportgen.loading.sources.table import Chunk, as_text
 from reportgen.loading.survey.parsing import Parsed, Reading, parse
@@ -52,7 +52,8 @@ def allowing_for_time(dataset: Dataset, column: str, options: Options) -> tuple[
     if not (options.cluster or "cluster" in dataset.plan.columns):
         with suppress(InputError):  # a column that nobody asked for must not stop the report
             if blocks := _lasting_blocks(dataset, column, options):
-                return _in_blocks(dataset, column, blocks), UnnamedDates(column, max(blocks.values()) + 1)
+                dataset = dataset.completing(partial(_completed, column, blocks), ["time", "cluster"], column)
+                return dataset, UnnamedDates(column, max(blocks.values()) + 1)
     return dataset, UnnamedDates(column)
 
 
@@ -72,7 +73,7 @@ def _lasting_blocks(dataset: Dataset, column: str, options: Options) -> dict[str
     quantities = [
         (own[is_judged], squares[is_judged]) for own, squares in zip(lines[::2], lines[1::2], strict=True)
     ]
-    if not any(_lasts(rows[is_judged], *quantity) for quantity in quantities):
+    if not any(_lasts(rows[is_judged], *quantity, dataset.caution(column)) for quantity in quantities):
         return None
     blocks = blocks_of(Times(distinct[is_judged], True), (own / rows[is_judged] for own, _ in quantities))
     by_time = blocks.numbers[(is_judged.cumsum() - 1).clip(0)]
@@ -105,7 +106,7 @@ def _sum_chunk(reading: Reading, column: str, chunk: Chunk) -> _HourlySums | Non
 
 
 @np.errstate(all="ignore")
-def _lasts(rows: Floats, sums: Floats, squares: Floats) -> bool:
+def _lasts(rows: Floats, sums: Floats, squares: Floats, caution: float) -> bool:
     """Whether the products of rows at the same or neighbouring times add up to clearly more than 0."""
     mean = sums.sum() / rows.sum()
     sums, squares = sums - rows * mean, squares - 2 * mean * sums + rows * mean**2
@@ -115,7 +116,7 @@ def _lasts(rows: Floats, sums: Floats, squares: Floats) -> bool:
     for reach in {1, math.isqrt(len(rows))}:
         products = (sums @ sums - 1) / 2 + sums @ _following(sums, reach)
         variance = (squares**2) @ (1 - 1 / rows) / 2 + squares @ _following(squares, reach)
-        if products > _CLEARLY * np.sqrt(variance) and 1 + 2 * products > _MATERIAL:
+        if products / caution > max(_CLEARLY * np.sqrt(variance), (_MATERIAL - 1) / 2):
             return True
     return False
 
@@ -127,21 +128,9 @@ def _following(values: Floats, reach: int) -> Floats:
     return following
 
 
-def _in_blocks(dataset: Dataset, column: str, blocks: dict[str, int]) -> Dataset:
-    recipe, completed = dataset.recipe, partial(_completed, column, blocks)
-    reading = replace(recipe.reading, roles=replace(recipe.reading.roles, time=(column,)))
-    plan = replace(recipe.plan, columns=recipe.plan.columns | {"time", "cluster"})
-    dataset = replace(dataset, recipe=replace(recipe, reading=reading, plan=plan), completed=completed)
-    if dataset.kept is None:
-        return dataset
-    return replace(
-        dataset, kept=dataset.over_chunks(lambda chunk: [completed(chunk, parse(chunk, reading)[0])])
-    )
-
-
 def _completed(column: str, blocks: dict[str, int], chunk: Chunk, parsed: Parsed) -> Parsed:
     """A row without a date joins the first block."""
     numbers = (
         _hours(chunk.columns[column].cells).replace_strict(blocks, default=0, return_dtype=pl.Int8).to_numpy()
     )
-    return parsed.carrying(parsed.features, {"time": numbers, "cluster": numbered_keys(numbers)})
+    return parsed.deriving({"time": numbers, "cluster": numbered_keys(numbers)})

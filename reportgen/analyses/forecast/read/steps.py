@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analyses.forecast.read.times import DAY, Times
+from reportgen.loading.cells.times import DAY, Times
 from reportgen.records.truth import TimeUnit
 from reportgen.tallies.rows import Floats, Indexes
 

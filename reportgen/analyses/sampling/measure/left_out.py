@@ -156,7 +156,7 @@ def _labelling(measured: Measured, edges: Floats | None, unlabelled: Floats, bet
     return Labelling(
         flagged_share=shares[0],
         unflagged_share=shares[1],
-        z=_largest_gap(labelled, unlabelled) / math.sqrt(size),
+        z=largest_gap(labelled, unlabelled) / math.sqrt(size),
         recall=None if blind else recall.describe(measured.estimated_one(reweighted_recall)),
     )
 
@@ -166,7 +166,7 @@ def _blind_limit(everyone: Floats, labelled: Floats) -> float:
     return float(everyone.sum() * max(_NEGLIGIBLE, 8 / labelled.sum())) if labelled.sum() else 0.0
 
 
-def _largest_gap(labelled: Floats, unlabelled: Floats) -> float:
+def largest_gap(labelled: Floats, unlabelled: Floats) -> float:
     """Between the shares labelled above and below each edge. Too few expected rows prove nothing."""
     ours, everyone = labelled.cumsum()[:-1], (labelled + unlabelled).cumsum()[:-1]
     total = labelled.sum() + unlabelled.sum()

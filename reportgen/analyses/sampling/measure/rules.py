@@ -1,8 +1,11 @@
 """Rules about how the rows were gathered: repeats, training rows, and rows without a prediction or truth."""
 
 import math
+import re
 
 from reportgen.analyses.sampling.record import (
+    ByToken,
+    LeakySplit,
     Level,
     Overfit,
     RepeatedRows,
@@ -17,19 +20,22 @@ from reportgen.records.measures import Metric
 from reportgen.result import ModelResult, Result
 from reportgen.statistics.distributions import binomial_p
 
+_CLEARLY = 3.7
+"""Standard errors, for the largest of many gaps."""
+
 
 @data_rule
 def training_rows(result: Result) -> Judgement:
-    """A column such as `split` marks training rows, and `--split` does not name it."""
+    """A column such as `split` marks training rows. They are left out; it is critical if all are such."""
     seen = result.training_column
-    return TrainingRows(column=seen.column, part=seen.part) if seen else Passed()
+    return TrainingRows(**seen.model_dump()) if seen else Passed()
 
 
 @data_rule
 def repeated_rows(result: Result) -> Judgement:
-    """Without `--cluster`, a sample shows a quarter more rows than ids, or whole rows that recur."""
+    """A note that the ranges allow for [repeats](sampling.md#repeats) which no option named."""
     seen = result.repeats
-    return RepeatedRows(column=seen.column, rows_each=seen.rows_each) if seen else Passed()
+    return RepeatedRows(**seen.model_dump()) if seen else Passed()
 
 
 @data_rule
@@ -52,18 +58,17 @@ def unscored_positives(result: Result) -> Judgement:
 
 @model_rule
 def selective_truth(model: ModelResult, result: Result) -> Judgement:
-    """Whether a row has a truth clearly depends on its score, by enough to move the numbers."""
-    labelling, unlabelled = (
-        model.labelling,
-        result.source.dropped.keys() & {"missing_truth", "no_truth_for_id"},
-    )
-    if result.positive is None:
-        return None
-    if labelling is None:
-        return Skipped("weighted") if unlabelled and result.weighted else Passed()
+    """Which rows have a truth, or are there, [depends on the model](sampling.md#rows-without-a-truth)."""
+    if model.cut_off:
+        return SelectiveTruth(cut_off=model.cut_off)
+    if selection := model.selection:
+        is_selected = selection.z >= _CLEARLY and selection.least < 0.8 * selection.most
+        return SelectiveTruth(selection=selection) if is_selected else Passed()
+    if (labelling := model.labelling) is None:
+        return None if result.positive is None else Passed()
     recall, shares = labelling.recall, sorted((labelling.flagged_share, labelling.unflagged_share))
     moved = recall is None or abs((recall.value or 0) - (model.metrics["recall"].value or 0)) >= 0.02
-    if labelling.z < 3.7 or not (moved or 0 < shares[0] < 0.8 * shares[1]):
+    if labelling.z < _CLEARLY or not (moved or 0 < shares[0] < 0.8 * shares[1]):
         return Passed()
     estimate = recall or Metric(value=None)
     return SelectiveTruth(
@@ -117,4 +122,31 @@ def split_shift(result: Result) -> Judgement:
     return SplitShift(column=split.column, of_truth=most.model is None, label=most.label, **values)
 
 
-RULES = (training_rows, unscored_positives, selective_truth, repeated_rows, overfit, split_shift)
+@data_rule
+def leaky_split(result: Result) -> Judgement:
+    """At least 2% of the held-out rows share their cluster or id with rows of the other parts."""
+    if result.split is None or result.split.shared is None:
+        return None
+    if not result.split.shared:
+        return Skipped("no_ids")
+    most = max(result.split.shared, key=lambda each: each.share)
+    return LeakySplit(column=most.column, share=most.share) if most.share >= 0.02 else Passed()
+
+
+@data_rule
+def by_token(result: Result) -> Judgement:
+    """The classes are tags such as `B-PER` and `I-PER`, so the scores are by token and not by entity."""
+    tags = [label for label in result.classes if re.fullmatch(r"[BIESLU]-\w+", label)]
+    return ByToken() if len(tags) >= 2 and set(result.classes) - set(tags) == {"O"} else None
+
+
+RULES = (
+    training_rows,
+    leaky_split,
+    unscored_positives,
+    selective_truth,
+    repeated_rows,
+    by_token,
+    overfit,
+    split_shift,
+)

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from reportgen.analyses.sampling.record import Overfit, RepeatedRows, SelectiveTruth, Split, TrainingRows
+from reportgen.analyses.sampling.record import Overfit, RepeatedRows, SelectiveTruth, Split
 from reportgen.analyses.sampling.show.findings import doubts
 from reportgen.document.blocks import Block, Cell, Facts, Table, cells
 from reportgen.document.text.headline import metric_cells
 from reportgen.document.text.subject import Subject, real_recall
-from reportgen.document.text.wording import shorten
 from reportgen.document.view import Contribution
 from reportgen.result import ModelResult
 
@@ -28,20 +27,14 @@ def sampling(subject: Subject) -> list[Block]:
 
 def _topics(subject: Subject) -> Iterator[tuple[str, dict[str, str]]]:
     result, model = subject.result, subject.focus
-    if result.clusters:
-        column = next((each.value for each in result.source.settings if each.option == "cluster"), "")
-        yield (
-            "clusters",
-            {
-                "column": subject.quoted(subject.column(column)),
-                "rows": subject.rows(result.rows),
-                "effective": subject.say.numbers.count(round(result.truth.effective_rows)),
-            },
-        )
-    if repeats := subject.finding(RepeatedRows):
-        yield ("repeats", {"column": shorten(repeats.column, 30)}) if repeats.column else ("copies", {})
-    if training := subject.finding(TrainingRows):
-        yield "training", {"column": shorten(training.column, 30)}
+    repeats = subject.finding(RepeatedRows)
+    column = next((each.value for each in result.source.settings if each.option == "cluster"), "")
+    if result.clusters and (column or repeats):
+        same = subject.quoted(subject.column(column)) if column else subject.say("sampling.same_score")
+        effective = subject.say.numbers.count(round(result.truth.effective_rows))
+        yield "clusters", {"column": same, "rows": subject.rows(result.rows), "effective": effective}
+    if repeats:
+        yield "refuse" if repeats.allowed_for else "repeats", {}
     if result.unscored and real_recall(subject, model):
         yield (
             "unscored",
@@ -50,7 +43,7 @@ def _topics(subject: Subject) -> Iterator[tuple[str, dict[str, str]]]:
                 "cases": subject.cases(result.unscored.positives, result.positive),
             },
         )
-    if selective := subject.finding(SelectiveTruth, model):
+    if (selective := subject.finding(SelectiveTruth, model)) and selective.flagged_share is not None:
         yield "blind" if selective.recall is None else "labelling", {}
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from reportgen.analyses.sampling.record import (
+    ByToken,
+    LeakySplit,
     Overfit,
     RepeatedRows,
     SelectiveTruth,
@@ -19,7 +21,11 @@ from reportgen.result import ModelResult
 
 def doubts(subject: Subject, model: ModelResult) -> Iterator[str]:
     say, unscored = subject.say, subject.result.unscored
-    if selective := subject.finding(SelectiveTruth, model):
+    selective = subject.finding(SelectiveTruth, model)
+    if selective and selective.selection and selective.selection.accuracy:
+        accuracy = say.with_range(say.show("accuracy", selective.selection.accuracy))
+        yield say("doubt.reweighted_accuracy", accuracy=accuracy)
+    elif selective and selective.flagged_share is not None:
         estimate = say.show("recall", Metric(value=selective.recall, low=selective.low, high=selective.high))
         key = "doubt.no_estimate" if selective.recall is None else "doubt.reweighted"
         yield say(key, recall=say.with_range(estimate))
@@ -30,23 +36,47 @@ def doubts(subject: Subject, model: ModelResult) -> Iterator[str]:
             cases=cases,
             recall=say.with_range(shown),
         )
-    if subject.finding(RepeatedRows):
+    if (repeats := subject.finding(RepeatedRows)) and not repeats.allowed_for:
         yield say("doubt.repeated_rows")
+    if subject.finding(ByToken):
+        yield say("doubt.by_token")
 
 
 @further_values.register
 def _(found: RepeatedRows, subject: Subject, model: ModelResult) -> Placeholders:
     each = subject.say.numbers.fixed(found.rows_each, 1 if found.rows_each < 3 else 0)
+    kind = "oversampled_" if found.oversampled else "" if found.column else "copies_"
     return {
-        "variant": "" if found.column else "copies_",
+        "variant": f"allowed_{kind}" if found.allowed_for else kind,
         "column": subject.column(found.column or ""),
         "each": each,
+        "rate": subject.say.numbers.share(subject.result.prevalence) if subject.result.prevalence else "",
     }
 
 
 @further_values.register
+def _(found: LeakySplit, subject: Subject, model: ModelResult) -> Placeholders:
+    return {"column": subject.column(found.column)}
+
+
+@further_values.register
+def _(found: SelectiveTruth, subject: Subject, model: ModelResult) -> Placeholders:
+    numbers = subject.say.numbers
+    if found.cut_off:
+        return {"variant": f"{found.cut_off.side}_", "score": numbers.fixed(found.cut_off.score, 2)}
+    if found.selection:
+        least, most = map(numbers.share, (found.selection.least, found.selection.most))
+        return {"variant": "bands_", "least": least, "most": most}
+    shares = {"flagged_share": found.flagged_share, "unflagged_share": found.unflagged_share}
+    return {name: numbers.share(share) for name, share in shares.items() if share is not None}
+
+
+@further_values.register
 def _(found: TrainingRows, subject: Subject, model: ModelResult) -> Placeholders:
-    return {"column": subject.quoted(subject.column(found.column))}
+    return {
+        "column": subject.quoted(subject.column(found.column)),
+        "variant": "left_out_" if found.left_out else "",
+    }
 
 
 @further_values.register

@@ -11,26 +11,15 @@ explained.py   how weak a sound model would look there
 power.py       how large a segment could have been missed
 """
 
-from copy import copy
-from dataclasses import dataclass, replace
-
-from reportgen.analyses.segments.measure.steps import find_segments, score_keys
+from reportgen.analyses.segments.measure.steps import find_segments
 from reportgen.analyses.segments.record import SegmentSearch, WeakSegment
 from reportgen.engine.features import Analysis
 from reportgen.engine.population import Population
 from reportgen.engine.rules.rule import TOO_LITTLE, Judgement, Passed, Skipped, model_rule
 from reportgen.options import Options
 from reportgen.result import ModelResult, Result
-from reportgen.tallies.rows import Rows
 
 _LARGE_SHARE = 0.2
-
-
-@dataclass(frozen=True)
-class Clustered:
-    """The same rows, with a repeating id for their cluster."""
-
-    rows: Rows
 
 
 @model_rule
@@ -59,18 +48,9 @@ def weak_segment(model: ModelResult, result: Result) -> Judgement:
 
 
 def _measure(population: Population, result: Result, options: Options) -> Result:
-    """Rows that repeat are taken for clusters, or one customer's rows would confirm what they suggested."""
-    search, whole = population.noticed(SegmentSearch), population
+    search = population.noticed(SegmentSearch)
     assert search is not None
-    if result.repeats and result.repeats.column is None:
-        whole = population.unsliced().with_column("cluster", score_keys).with_scales(None)
-    elif clustered := population.noticed(Clustered):
-        whole = replace(population, rows=clustered.rows).changed(
-            copy, columns=population.plan.columns | {"cluster"}
-        )
-        whole = whole.unsliced().with_scales(None)
-    search = search.model_copy(update={"assumed_clusters": whole is not population})
-    search, by_model = find_segments(whole, whole.truth(options), search)
+    search, by_model = find_segments(population, population.truth(options), search)
     models = [
         model.model_copy(update={"segments": segments})
         for model, segments in zip(result.models, by_model, strict=True)

@@ -18,7 +18,6 @@ from reportgen.engine.population import Population
 from reportgen.records.truth import Truth
 from reportgen.tallies.batches import joined
 from reportgen.tallies.rows import Batch, InMemory, Plan
-from reportgen.tallies.sketch import Hashes, scrambled
 
 _KEPT_BYTES = 160_000_000
 """Within this, the features are read only once more to confirm and describe every candidate."""
@@ -52,13 +51,6 @@ def find_segments(
     findable = {name: share for name, share in shares.items() if share}
     counts = {"searched_rows": searched, "confirming_rows": confirming, "findable": findable}
     return search.model_copy(update=counts), by_model
-
-
-def score_keys(batch: Batch) -> Hashes:
-    """For rows that were copied, as by a join: those with one score stay together."""
-    score = batch.outputs[0].score
-    assert score is not None
-    return scrambled(((score if score.ndim == 1 else score.max(axis=1)) + 0.0).view(np.uint64))
 
 
 def _hypotheses(plan: Plan, sample: Batch) -> list[Hypothesis]:

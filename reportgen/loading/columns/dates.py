@@ -1,12 +1,12 @@
-"""Whether a regression's rows have dates that nobody named."""
+"""Whether the rows have dates that nobody named."""
 
 import re
 from contextlib import suppress
 
-from reportgen.analyses.forecast.read.times import is_time
 from reportgen.errors import InputError
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import encode
+from reportgen.loading.cells.times import is_time
 from reportgen.loading.columns.inference import preview
 from reportgen.loading.dataset import Dataset
 from reportgen.loading.sources.table import Column
@@ -19,20 +19,18 @@ _BIRTH = re.compile(r"birth|born|^dob$|生年", re.IGNORECASE)
 def date_column(dataset: Dataset) -> str | None:
     """The first whose first rows are all dates."""
     table, roles = dataset.input.engine.tables[0], dataset.recipe.reading.roles
-    if roles.time or dataset.plan.task.reads != "numbers":
-        return None
     used = set(roles.names) - {*roles.slices, *(each.column for each in roles.further if each.kind == "key")}
     free = [name for name in table.header if name and name not in used and table.header.count(name) == 1]
-    free = [name for name in free if not _BIRTH.search(name)]
+    free = [name for name in free if not _BIRTH.search(name) and dataset.has(name)]
     long = dataset.input.bulky(free[:_MOST_COLUMNS])
     free = [name for name in free[:_MOST_COLUMNS] if name not in long]
     with suppress(InputError):  # a column that nobody asked for must not stop the report
         columns = preview(table, free) if free else {}
-        return next((name for name, column in columns.items() if _holds_dates(column)), None)
+        return next((name for name, column in columns.items() if holds_dates(column)), None)
     return None
 
 
-def _holds_dates(column: Column) -> bool:
+def holds_dates(column: Column) -> bool:
     """One date on every row says when the file was made, unless the rows go on."""
     if column.cells.dtype.is_nested() or column.cells.dtype.is_float():
         return False
