@@ -163,12 +163,11 @@ def evaluate(
         cost_fn: The cost of a miss; needs cost_fp.
         currency: Show costs or marks as money in this currency, such as USD.
         decide_on: What decides between models: cost or a metric. Otherwise costs, a goal or skill.
-        min_difference: The smallest difference that matters. 0.005 for AUC and shares, else 1% of the
-            reference's.
+        min_difference: The smallest difference that matters. At most 0.005 for AUC and shares, else 1%.
         prevalence: The share of positives expected in production.
         volume: The real traffic, such as 200000/year. Counts, costs and capacity are then for it.
         rare_share: Classes are imbalanced when the rarest has under this part of an even share. Default: 0.4.
-        cluster: Rows that share this value, such as a patient's id, are not independent.
+        cluster: Rows that share this value are not independent. Inferred; none says that all are.
         split: The column that says train, test and so on.
         holdout: The part of the split that leads. All but train if not given. Repeatable.
         features: Inputs to search for weak segments and to watch between nights, by name or as 'x_*'. '*' is

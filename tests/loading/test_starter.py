@@ -65,12 +65,12 @@ def test_a_missing_file_or_column_is_an_error(file, tmp_path):
         config([tmp_path / "absent.csv"], tmp_path)
 
 
-@pytest.mark.parametrize(("part", "asks_holdout"), [("train", False), ("train_set", True)])
-def test_repeated_ids_and_training_rows_are_suggested_and_are_no_slices(file, tmp_path, part, asks_holdout):
+@pytest.mark.parametrize("part", ["train", "train_set"])
+def test_repeated_ids_and_training_rows_are_inferred_and_are_no_slices(file, tmp_path, part):
     rows = "".join(f"p{i // 5},{i % 2},0.5,{part if i < 60 else 'test'}\n" for i in range(100))
     path = file("patient,y_true,y_score,set\n" + rows)
     text, _ = config([path], tmp_path)
-    assert '# cluster = "patient"  # each has about 5 rows' in text and '# split = "set"' in text
-    assert ("# holdout" in text, "slice" in text) == (asks_holdout, False)
+    assert '# cluster = "patient"  # inferred' in text and '# split = "set"  # inferred' in text
+    assert "slice" not in text
     text, [evaluation] = config([path], tmp_path, cluster="patient", split="set", holdout="test")
     assert (evaluation["cluster"], evaluation["split"]) == ("patient", "set") and "# cluster" not in text

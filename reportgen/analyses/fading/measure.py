@@ -23,7 +23,7 @@ _PERIODS, _FEWEST_PERIODS, _MOST_NEW = 10, 4, 3
 
 _LEAST_ROWS = 200
 
-_BEYOND_THE_SWINGS = 2.5
+_BEYOND_THE_SWINGS = 3
 """Standard errors, as the earlier periods vary among themselves."""
 
 _MATERIAL = 3
@@ -130,6 +130,8 @@ def _falls(sides: _Sides, index: int, column: str, tries: int) -> Iterator[tuple
     models = sides.newest.measured.models
     earlier, newest = sides.earlier.measured.models[index], models[index]
     task, contrasts = newest.plan.task, newest.plan.task.contrasts([earlier, newest])[1]
+    if (second := task.second_opinion) and not _is_worse(_metric(newest, second), _metric(earlier, second)):
+        return
     for name, contrast in contrasts.items():
         is_skill, better = name == newest.skill_metric, task.declared[name].better
         gap = slice_gap(contrast, better, tries * len(models) * (1 if is_skill else len(contrasts)))
@@ -152,6 +154,14 @@ def _falls(sides: _Sides, index: int, column: str, tries: int) -> Iterator[tuple
         )
         clearness = abs(contrast.test.gap.value) / ((gap.high or 0.0) - (gap.low or 0.0) or 1.0)
         yield math.atan(clearness) + 2 * is_skill, fading, newest
+
+
+def _is_worse(now: Metric | None, before: Metric | None) -> bool:
+    """Or undefined, and so no objection."""
+    if now is None or before is None:
+        return True
+    loss = (now.defined - before.defined) * (-1 if now.better == "higher" else 1)
+    return loss >= least_gap(before, before.defined, _MATERIAL)
 
 
 def _is_useless(newest: Measured) -> bool:

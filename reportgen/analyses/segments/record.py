@@ -70,7 +70,7 @@ class SegmentSearch(Record):
     features: list[str]
     skipped: dict[str, SkipReason] = {}
     assumed_clusters: bool = False
-    """Whether rows that repeat an id or a score were taken for clusters, though no cluster was named."""
+    """Only in stored results: whether the search alone took repeating rows for clusters."""
     searched_rows: int = 0
     confirming_rows: int = 0
     findable: dict[str, float] = {}

@@ -88,7 +88,6 @@ def _facts(subject: Subject, search: SegmentSearch) -> Iterator[tuple[str, str]]
         searched, confirming = subject.rows(search.searched_rows), subject.rows(search.confirming_rows)
         method = say.sentences(
             say("segments.method", searched=searched, confirming=confirming),
-            say("segments.assumed_clusters") if search.assumed_clusters else "",
             say("segments.against_reference") if subject.several else "",
             say("segments.caution") if confirmed else "",
         )

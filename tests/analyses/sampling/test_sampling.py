@@ -9,6 +9,8 @@ from statsmodels.stats.proportion import proportion_confint
 import reportgen
 from reportgen.document import documents, summary
 from reportgen.errors import InputError
+from reportgen.evaluation import evaluate_data
+from reportgen.options import Options
 from tests.arrays import codes
 from tests.simulations.gathered import (
     SITUATIONS,
@@ -22,6 +24,7 @@ from tests.simulations.gathered import (
     scored,
     unscored,
 )
+from tests.simulations.signs import SIGNS
 
 
 @pytest.fixture
@@ -31,7 +34,8 @@ def random():
 
 @pytest.fixture
 def small_sample(monkeypatch):
-    monkeypatch.setattr("reportgen.analyses.sampling.read._SAMPLE", 500)
+    for module in ("sample", "repeats", "copies"):
+        monkeypatch.setattr(f"reportgen.analyses.sampling.read.{module}.SAMPLE_ROWS", 500)
 
 
 def evidence(result, code):
@@ -73,7 +77,7 @@ def test_the_held_out_rows_lead_and_the_parts_stand_side_by_side(random):
 
 def test_holdout_names_the_part_that_leads(random):
     data = scored(random, 600) | {"part": np.repeat(["Train", "valid", "test"], [300, 200, 100])}
-    assert [evaluated(data, split="part", **more).rows for more in ({}, {"holdout": "test"})] == [300, 100]
+    assert [evaluated(data, split="part", **more).rows for more in ({}, {"holdout": "valid"})] == [100, 200]
     with pytest.raises(InputError, match="Did you mean 'test'"):
         evaluated(data, split="part", holdout="tset")
 
@@ -136,7 +140,7 @@ def test_selective_truth_leads_the_verdict_and_withdraws_the_threshold(random):
     found, told = evidence(result, "selective_truth"), summary(result)
     assert found["recall"] == pytest.approx(0.55, abs=0.1)
     assert found["high"] < result.models[0].metrics["recall"].low
-    assert told.verdict.startswith("The recall below is not the real one")
+    assert told.verdict.startswith("These numbers are not the real ones")
     assert f"it catches about {found['recall']:.0%} (95% range" in told.verdict
     page = documents(result, ["html"]).files["report.html"].decode()
     assert "of 5,000 that have a truth" in page and "Expect that on new data" not in page
@@ -164,14 +168,76 @@ def test_labels_of_other_days_are_not_left_out(random, tmp_path):
     ("name", "options"),
     [("patient_id", {}), ("PatientID", {}), ("ref", {"id": "ref"}), ("patient", {"slice": "patient"})],
 )
-def test_an_id_that_repeats_is_named(random, name, options):
-    result = evaluated(scored(random, 100) | {name: np.arange(100) // 20 + np.arange(100) % 4 * 5}, **options)
-    assert evidence(result, "repeated_rows") == {"column": name, "rows_each": 5, "option": "--cluster"}
+def test_an_id_that_repeats_is_the_cluster(random, name, options):
+    data = scored(random, 100) | {name: np.arange(100) // 20 + np.arange(100) % 4 * 5}
+    result, asked = evaluated(data, **options), evaluated(data, cluster=name, **options)
+    assert (result.repeats.column, result.repeats.rows_each, result.clusters) == (name, 5, 20)
+    assert result.models[0].metrics == asked.models[0].metrics and result.undermined("advice") is None
+    refused = evaluated(data, cluster="none", **options)
+    assert (refused.repeats, refused.clusters) == (None, None)
 
 
-def test_scattered_repeats_are_estimated_from_the_first_rows(random, small_sample):
-    data = scored(random, 5000) | {"user_id": random.permutation(5000) // 5}
-    assert evaluated(data).repeats.rows_each == pytest.approx(5, rel=0.25)
+def test_repeats_that_begin_beyond_the_first_rows(random, small_sample):
+    data = scored(random, 5000) | {"user_id": np.arange(5000) % 2500}
+    assert evaluated(data).repeats.rows_each == 2
+
+
+def test_copies_that_were_added_at_the_end(random, small_sample):
+    data = scored(random, 4000)
+    rows = np.r_[:4000, np.flatnonzero(data["y_true"]).repeat(3)]
+    result = evaluated({name: values[rows] for name, values in data.items()})
+    assert (result.clusters, result.repeats.oversampled) == (4000, True)
+    assert result.prevalence == pytest.approx(data["y_true"].mean(), rel=0.3)
+
+
+def test_a_night_keeps_last_nights_reading_of_a_borderline_sign(random):
+    def clustered(rows, last):
+        data = scored(random, rows) | {"user_id": np.arange(rows) % 1000}
+        return evaluate_data(data, Options(), last_cluster=last).inferred_cluster
+
+    assert [clustered(rows, None) for rows in (1200, 1300)] == ["", "user_id"]
+    assert [clustered(rows, "") for rows in (1200, 1300, 1500)] == ["", "", "user_id"]
+    assert [clustered(rows, "user_id") for rows in (1050, 1200, 1300)] == ["", "user_id", "user_id"]
+
+
+@pytest.mark.parametrize("sign", SIGNS)
+def test_each_sign_is_acted_on_and_its_look_alike_is_not(sign):
+    should, fires = SIGNS[sign]
+    assert fires(np.random.default_rng(0)) == should
+
+
+def test_a_leak_withholds_the_verdict_and_fails_a_gate_on_a_number(random):
+    data = patients(random, 100) | {"split": random.choice(["train", "test"], 2000)}
+    result = reportgen.evaluate(data, gate="roc_auc>=0.5")
+    assert (evidence(result, "leaky_split")["share"], result.passed) == (1, False)
+    assert summary(result).verdict.startswith("These numbers probably flatter the model")
+    assert reportgen.evaluate(data, gate="roc_auc>=0.5", cluster="none").passed
+
+
+def test_unsure_answers_stand_for_their_band(random):
+    """Of 1,000 sure answers 100 are labelled, 90 rightly; all 1,000 unsure ones are, and half are right."""
+    truth = np.r_[[0] * 90, [1] * 5, [2] * 5, [np.nan] * 900, [0] * 500, [1, 2] * 250]
+    first = np.repeat([0.9, 0.4], 1000)
+    result = reportgen.evaluate(
+        {"y_true": truth, "p_0": first, "p_1": (1 - first) / 2, "p_2": (1 - first) / 2}
+    )
+    assert result.models[0].selection.accuracy.value == pytest.approx(0.7)
+    assert "on all rows, it is right about 70%" in summary(result).verdict
+
+
+def test_tagged_tokens_are_scored_by_token(random):
+    tags = random.choice(["O", "B-PER", "I-PER"], 300)
+    result = reportgen.evaluate({"y_true": tags, "y_pred": np.where(random.random(300) < 0.9, tags, "O")})
+    assert "by token; by whole entity" in summary(result).verdict
+
+
+def test_a_survival_model_is_not_told_that_it_is_reversed(random):
+    data = scored(random) | {"duration": random.exponential(size=2000), "event": random.integers(0, 2, 2000)}
+    result = reportgen.evaluate(data | {"y_score": 1 - data["y_score"]}, truth="y_true")
+    assert evidence(result, "doubtful_input")["kind"] == "survival" and "worse_than_chance" not in codes(
+        result
+    )
+    assert "not supported" in str(summary(result).findings)
 
 
 def test_one_placeholder_among_unique_ids_is_no_repeat(random, small_sample):
@@ -198,9 +264,15 @@ def test_a_table_of_counts_written_out_in_order_is_no_join(random):
     ("name", "values"),
     [("Set", ["Test", "Train"]), ("role", ["test", "unused", "training"]), ("is_train", [False, True])],
 )
-def test_training_rows_are_noticed(random, name, values):
+def test_training_rows_are_left_out(random, name, values):
     result = evaluated(scored(random, 120) | {name: np.resize(values, 120)})
-    assert evidence(result, "training_rows")["column"] == name
+    assert evidence(result, "training_rows")["column"] == name and result.undermined("advice") is None
+    assert result.rows == 120 - 120 // len(values)
+
+
+def test_training_rows_alone_pass_no_gate(random):
+    result = reportgen.evaluate(scored(random, 300) | {"split": ["train"] * 300}, gate="roc_auc>=0.5")
+    assert result.undermined("numbers").code == "training_rows" and not result.passed
 
 
 def test_training_rows_beyond_the_sample_count_only_if_they_have_a_prediction(random, small_sample):

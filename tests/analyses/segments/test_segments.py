@@ -122,14 +122,13 @@ def test_a_cluster_stays_on_one_side_even_if_only_its_name_gives_it_away(cluster
     result = reportgen.evaluate(data, features="*", cluster=cluster)
     search = result.segment_search
     assert search.searched_rows % 400 == 0 < search.searched_rows < ROWS
-    assert (search.features, search.assumed_clusters) == (["region", "age"], not cluster)
+    assert search.features == ["region", "age"]
     assert search.findable == {}
 
 
 def test_copies_of_a_row_stay_on_one_side():
     data = {name: own.repeat(50) for name, own in planted(120).items()}
     search = reportgen.evaluate(data, features="*").segment_search
-    assert search.assumed_clusters
     assert search.searched_rows % 50 == 0 < search.searched_rows
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from reportgen.analyses.sampling.read.copies import allowing_for_copies
+from reportgen.analyses.sampling.read.copies import allowing_for_copies, copies_in
 from reportgen.analyses.sampling.read.kinds import other_kind
 from reportgen.analyses.sampling.read.leaks import shared_with_training
 from reportgen.analyses.sampling.read.parts import possible_splits, without_training
@@ -24,10 +24,12 @@ def _settle(dataset: Dataset, options: Options) -> Dataset:
         sample = sampled(dataset, clusters)
     repeats = None
     if not (options.cluster or options.time or "cluster" in dataset.plan.columns):
-        repeats = repeating_column(dataset, clusters, sample, options)
+        copies = copies_in(dataset, sample)
+        repeats = repeating_column(dataset, clusters, sample, options, copies.rows_each if copies else 0)
         if repeats and repeats.column:
             dataset = dataset.clustered_by(repeats.column).implying(cluster=repeats.column)
-        dataset, repeats = allowing_for_copies(dataset, repeats, sample, options)
+        if copies:
+            dataset, repeats = allowing_for_copies(dataset, copies, repeats, options)
     seen = Giveaways(
         repeats=repeats,
         training_column=training,

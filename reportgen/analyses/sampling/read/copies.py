@@ -23,7 +23,7 @@ _SPREADING = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
-class _Copies:
+class Copies:
     rows_each: float
     are_neighbours: bool
     """Rounded scores tie anyway, so their copies show only by standing together."""
@@ -32,11 +32,9 @@ class _Copies:
 
 
 def allowing_for_copies(
-    dataset: Dataset, repeats: Repeats | None, sample: Sample, options: Options
-) -> tuple[Dataset, Repeats | None]:
+    dataset: Dataset, copies: Copies, repeats: Repeats | None, options: Options
+) -> tuple[Dataset, Repeats]:
     """Copies make a cluster, unless a column's `repeats` do. An oversampled class gets its share back."""
-    if dataset.recipe.reading.roles.count or not (copies := _copies_in(dataset, sample)):
-        return dataset, repeats
     if repeats is None:
         keyed = partial(_keyed, dataset.recipe, copies.are_neighbours)
         dataset = dataset.completing(keyed, ["cluster"])
@@ -46,8 +44,10 @@ def allowing_for_copies(
     return dataset.implying(prevalence=copies.prevalence), repeats.model_copy(update={"oversampled": True})
 
 
-def _copies_in(dataset: Dataset, sample: Sample) -> _Copies | None:
-    if not sample.batches or sample.batch.outputs[0].score is None or sample.batch.truth.ndim > 1:
+def copies_in(dataset: Dataset, sample: Sample) -> Copies | None:
+    if dataset.recipe.reading.roles.count or not sample.batches:
+        return None
+    if sample.batch.outputs[0].score is None or sample.batch.truth.ndim > 1:
         return None
     score, truth = first = _lines(sample.batch)
     # A flawless prediction of a number is shared by the rows that have that number, and by no others.
@@ -79,7 +79,7 @@ def _some_scores(one_in: int, batch: Batch) -> list[Floats]:
     return [np.array([score[rows], batch.truth[rows]], np.float64)]
 
 
-def _copies(lines: Floats, are_neighbours: bool, *, has_two_classes: bool, caution: float) -> _Copies | None:
+def _copies(lines: Floats, are_neighbours: bool, *, has_two_classes: bool, caution: float) -> Copies | None:
     """Each run of one score also has one truth, though neighbouring runs often differ in theirs."""
     score, truth = lines
     starts = np.flatnonzero(np.diff(score, prepend=np.nan) != 0)
@@ -94,7 +94,7 @@ def _copies(lines: Floats, are_neighbours: bool, *, has_two_classes: bool, cauti
     if max(by_class) - 1 < (LEAST_ROWS_EACH - 1) * caution:
         return None
     is_oversampled = min(by_class) < 1.1 and max(by_class) >= 1.5
-    return _Copies(
+    return Copies(
         float(sizes.mean()), are_neighbours, float(f"{truths.mean():.3g}") if is_oversampled else None
     )
 

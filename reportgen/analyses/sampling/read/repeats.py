@@ -32,6 +32,8 @@ LEAST_ROWS_EACH = 1.25
 
 _MOST_PREVIEWED, _MOST_TRIED = 200, 24
 
+_MANY_IDS = 100
+
 _CLEARLY = 4.0
 """Standard errors."""
 
@@ -85,9 +87,12 @@ class _Candidate:
 
 
 def repeating_column(
-    dataset: Dataset, names: Sequence[str], sample: Sample, options: Options
+    dataset: Dataset, names: Sequence[str], sample: Sample, options: Options, copies: float
 ) -> Repeats | None:
-    """The one that widens the ranges most. Among nearly equal ones, subjects come first, then the finest."""
+    """The one that widens the ranges most. Among nearly equal ones, subjects come first, then the finest.
+
+    So many `copies` of each row make the rows of any column that much more alike.
+    """
     names = list(filter(sample.is_simple, names))
     if not names:
         return None
@@ -95,7 +100,7 @@ def repeating_column(
     tried = (
         _tried(name, dataset, sample, quantities, names_subjects(name, dataset, options)) for name in names
     )
-    found = list(filter(None, tried))
+    found = [each for each in tried if each and (each.is_subject or each.widening > 1.5 * copies)]
     widest = max((each.widening for each in found), default=0.0)
     close = [each for each in found if each.widening >= widest / 1.5]
     return min(close, key=lambda c: (not c.is_subject, c.repeats.rows_each)).repeats if close else None
@@ -110,7 +115,7 @@ def _tried(
     # The rows without a value make one cluster, which must not swamp the others.
     if len(sizes) < 2 or known.mean() < 0.8:
         return None
-    rows_each = len(groups) / len(sizes)
+    rows_each = _rows_each(sizes)
     if is_subject and not sample.is_all:
         rows_each = _rows_each_in_all(name, dataset) or rows_each
     if rows_each - 1 < (LEAST_ROWS_EACH - 1) * caution or (sample.is_all and len(groups) - len(sizes) < 5):
@@ -154,8 +159,13 @@ def _rows_each_in_all(name: str, dataset: Dataset) -> float | None:
     """From all the rows of some of the ids, wherever in the files they are."""
     work = partial(_some_ids, name, dataset.lines // SAMPLE_ROWS + 1)
     keys = np.concatenate(dataset.input.fold(work, [name], dataset.chunk_rows) or [np.zeros(0, np.uint64)])
-    ids = len(np.unique(keys))
-    return len(keys) / ids if ids >= 100 else None
+    sizes = np.unique(keys, return_counts=True)[1]
+    return _rows_each(sizes) if len(sizes) >= _MANY_IDS else None
+
+
+def _rows_each(sizes: Indexes) -> float:
+    """Among many ids, the commonest may be a placeholder such as -1."""
+    return float(sizes.clip(max=np.sort(sizes)[-2 if len(sizes) >= _MANY_IDS else -1]).mean())
 
 
 def _some_ids(name: str, one_in: int, chunk: Chunk) -> list[Hashes]:
