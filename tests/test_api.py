@@ -85,8 +85,8 @@ def test_every_option_is_a_documented_keyword():
 
 def test_an_unknown_option_names_the_nearest_alone():
     with pytest.raises(reportgen.InputError) as caught:
-        reportgen.evaluate(DATA, cutoff=0.2)
-    assert re.fullmatch(r"Unknown option 'cutoff'. Did you mean '\w+'\?", str(caught.value))
+        reportgen.evaluate(DATA, treshold=0.2)
+    assert re.fullmatch(r"Unknown option 'treshold'. Did you mean '\w+'\?", str(caught.value))
 
 
 def test_an_error_carries_its_options():
