@@ -84,6 +84,7 @@ def list_table(
     known = {ndcg_column(model): pl.Series(numbers[role_of("ndcg", model)]) for model in models}
     if len(keys := opened.results.columns.lists) == 1:
         known[keys[0]] = lists["name"]
+    options = replace(options, cluster=options.cluster_column)
     asked = {
         opened.column(name): option
         for option in ("slice", "protected", "weight", "cluster", "split")
