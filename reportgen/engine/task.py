@@ -35,6 +35,8 @@ class Task(ABC):
     reads: ClassVar[Reads]
     implied_by: ClassVar[tuple[str, ...]] = ()
     """The options that ask for this task without --task."""
+    binary_options: ClassVar[tuple[str, ...]] = ()
+    """The options for binary models that it takes too."""
     parts: ClassVar[tuple[Part[Any], ...]]
     metrics: ClassVar[tuple[MetricDeclaration[Any], ...]]
     """In the order they are reported."""

@@ -78,7 +78,8 @@ def classification_task(classes: Classes, reading: Reading, survey: Survey, opti
 
 def refuse_binary_options(task: Task, options: Options, file: str) -> None:
     for name in ("positive", "threshold"):
-        if not task.has_positive and getattr(options, name) not in (None, ()):
+        is_taken = task.has_positive or name in task.binary_options
+        if not is_taken and getattr(options, name) not in (None, ()):
             raise InputError(
                 f"{flag(name)} is for binary models, but {file} holds a {task.name} task. "
                 "Remove it, or check --task.",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from reportgen.engine.features import asked_task, usual_task
-from reportgen.errors import InputError, NoTruthError, listed, suggestion
+from reportgen.errors import InputError, NoTruthError, listed, named, suggestion
 from reportgen.loading.cells.decimal_marks import check_marks
 from reportgen.loading.cells.labels import Classes, canonical, key
 from reportgen.loading.columns.roles import Model
@@ -81,6 +81,21 @@ class Planning:
             similar=tuple(classes.similar),
             class_names=_class_names(tuple(labels), classes, self.options),
         )
+
+    def check_thresholds(self, models: Sequence[ModelPlan]) -> None:
+        scored = [model.name for model in models if model.score_kind]
+        if self.options.threshold and not scored:
+            option = "score" if self.recipe.plan.task.has_positive else "probabilities"
+            raise InputError(
+                f"--threshold needs scores, but {self.file} gives only predicted labels. Name them with "
+                f"{flag(option)}.",
+                "threshold",
+                option,
+            )
+        for name in (name for name in self.options.thresholds if name and name not in scored):
+            raise InputError(
+                f"--threshold: {named(name)} is no model with scores. {suggestion(name, scored)}", "threshold"
+            )
 
 
 def make_recipe(reading: Reading, survey: Survey, options: Options, file: str) -> Recipe:

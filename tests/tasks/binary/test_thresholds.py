@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from reportgen.tasks.binary.measure.printing import shortest
+from reportgen.engine.printing import shortest
 from tests.arrays import result_of, rows_of
 from tests.simulations.scenarios import Scenario
 from tests.strategies import sample, seeds

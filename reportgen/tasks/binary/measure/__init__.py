@@ -179,7 +179,7 @@ def _refuse_elsewhere(plan: Plan, options: Options) -> bool:
     for name in (
         name for name in (*GOAL_NAMES, "cost_fp", "prevalence") if getattr(options, name) is not None
     ):
-        if not plan.task.has_positive:
+        if not plan.task.has_positive and name not in plan.task.binary_options:
             raise InputError(f"{flag(name)} is for binary models, and this task is {plan.task.name}.", name)
         if name in GOAL_NAMES and not any(model.score_kind for model in plan.models):
             message = f"{flag(name)} chooses a threshold, so it needs scores. Name them with --score."

@@ -5,12 +5,12 @@ import numpy as np
 from reportgen.engine.curves import CURVE_POINTS, amount, amounts, thinned
 from reportgen.engine.formulas.labels import recall
 from reportgen.engine.measured import Measured
+from reportgen.engine.printing import threshold_at
 from reportgen.engine.ranking import Ranking
 from reportgen.records.classification import ScoreHistogram
 from reportgen.statistics.estimate import Estimate
 from reportgen.statistics.intervals import share_limits
 from reportgen.tallies.rows import Floats
-from reportgen.tasks.binary.measure.printing import threshold_at
 from reportgen.tasks.binary.record import Gain, Sweep
 
 _LOGARITHMIC_STEPS = 40

@@ -8,6 +8,7 @@ import numpy as np
 
 from reportgen.engine.formulas.labels import recall
 from reportgen.engine.measured import Measured
+from reportgen.engine.printing import threshold_at
 from reportgen.engine.ranking import matrix_at
 from reportgen.options.judging import JudgingOptions
 from reportgen.records.advice import GoalStatus, Tie
@@ -21,7 +22,6 @@ from reportgen.tasks.binary.measure.objectives import (
     general_objectives,
     goal_of,
 )
-from reportgen.tasks.binary.measure.printing import threshold_at
 
 _FOLDS = 5
 

@@ -29,22 +29,8 @@ def _recipe(planning: Planning) -> Recipe:
     confident = confident_columns(reading, survey, classes.of, options)
     labels, rule = _labels(planning, classes, confident)
     models = [_classifier(model, reading, survey, options) for model in reading.roles.models]
-    _check_thresholds(models, options, planning.file)
+    planning.check_thresholds(models)
     return replace(planning.with_classes(labels, models), confident=confident, positive_rule=rule)
-
-
-def _check_thresholds(models: Sequence[ModelPlan], options: ReadingOptions, file: str) -> None:
-    scored = [model.name for model in models if model.score_kind]
-    if options.threshold and not scored:
-        raise InputError(
-            f"--threshold needs scores, but {file} gives only predicted labels. Name them with --score.",
-            "threshold",
-            "score",
-        )
-    for name in (name for name in options.thresholds if name and name not in scored):
-        raise InputError(
-            f"--threshold: {named(name)} is no model with scores. {suggestion(name, scored)}", "threshold"
-        )
 
 
 def _labels(
