@@ -40,8 +40,13 @@ def verdict(subject: Subject) -> Verdict:
         _alarm(subject, model, who),
     )
     has_counts = bool(lead and lead.is_at_thresholds)
-    description = alarm or ("" if has_counts else view.headline(who))
+    scope = next(filter(None, (feature.scope(subject, model, who) for feature in contributions())), None)
+    description = alarm or ("" if has_counts else view.headline(scope.who if scope else who))
     headline, further = _opening(subject, lead, alarm, description)
+    if scope and (lead or doubt_headline(subject, model)):
+        further.append(scope.sentence)
+    elif scope:
+        headline.insert(0 if headline[0] == description and not alarm else 1, scope.sentence)
     told = [
         view.worth(),
         *further,

@@ -109,6 +109,15 @@ class Verdict:
     detail: str
 
 
+@dataclass(frozen=True)
+class Scope:
+    """Which cases a model answers, where that is not all of them."""
+
+    sentence: str
+    who: str
+    """The model, in a sentence on how well it does."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Contribution:
     """What a feature's `show` adds to the documents. Each part may be left out.
@@ -127,6 +136,8 @@ class Contribution:
     """In place of the usual one."""
     alarm: Callable[[Subject, ModelResult, str], str] = lambda subject, model, who: ""
     """A headline that comes before any word on skill."""
+    scope: Callable[[Subject, ModelResult, str], Scope | None] = lambda subject, model, who: None
+    """It is told before how well the model does, and in the headline unless models are compared."""
     weakness: Callable[[Subject, ModelResult], str] = lambda subject, model: ""
     """Where the model fails. The first that any feature finds goes into the headline."""
     limits: Callable[[Subject, ModelResult], Iterable[str]] = lambda subject, model: ()

@@ -47,7 +47,8 @@ def _circumstances(result: Result) -> list[str]:
     """The tables of the catalog in which a task may put any message in its own words. The last wins."""
     if result.grades and (result.grades.name or result.grades.currency):
         return []  # its rows need not be questions; see _name_marks
-    tables = ["always", result.clusters and "clustered", result.circumstance]
+    has_threshold = result.models and result.models[0].threshold is not None
+    tables = ["always", result.clusters and "clustered", has_threshold and "cut", result.circumstance]
     return [f"task.{result.task}.{table}." for table in tables if table]
 
 
