@@ -12,14 +12,17 @@ class MulticlassView(TaskView):
         return self.say("first.classes", n=len(self.result.classes))
 
     def headline(self, who: str) -> str:
-        subject, per_class = self.subject, self.model.per_class
+        """The weakest class is always named, so that two samples of one model read alike."""
+        subject, say, per_class = self.subject, self.say, self.model.per_class
         balanced = self.model.metrics["balanced_accuracy"]
         if not balanced.clearly_above_baseline:
             return self.say("verdict.answers_no_better", who=who, grade=self.grade(self.skill()))
-        if missed := [subject.label(c.label) for c in per_class if c.metrics["recall"].defined < 0.5]:
-            return self.say("verdict.misses_classes", who=who, classes=subject.quoted_list(missed, 2))
-        grade = self.grade(balanced)
-        return self.say("verdict.separates_classes", who=who, grade=grade, n=len(per_class))
+        values = {"who": who, "grade": self.grade(balanced), "n": len(per_class)}
+        weakest = min(per_class, key=lambda c: c.metrics["recall"].defined)
+        if weakest.metrics["recall"].value == 1:
+            return say("verdict.separates_classes", **values)
+        recall = say.show("recall", weakest.metrics["recall"]).value
+        return say("verdict.separates_and_finds", kind=subject.kind(weakest.label), recall=recall, **values)
 
     def detail(self) -> str:
         subject, say, model, accuracy = self.subject, self.say, self.model, self.model.metrics["accuracy"]
@@ -33,12 +36,7 @@ class MulticlassView(TaskView):
             baseline=shown.baseline,
             majority=subject.kind(model.per_class[0].label),
         )
-        weakest = min(model.per_class, key=lambda c: c.metrics["recall"].defined)
-        recall, weakness = weakest.metrics["recall"], ""
-        if recall.value != 1 and len(model.per_class) > 1:
-            caught = say.show("recall", recall).value
-            weakness = say("verdict.weakest_class", kind=subject.kind(weakest.label), recall=caught)
-        return say.sentences(overall, weakness, subject.weighting)
+        return say.sentences(overall, subject.weighting)
 
     def pictures(self) -> list[Block]:
         mistakes = confusion.commonest(self.subject, self.model, min(max(len(self.model.per_class), 5), 10))
