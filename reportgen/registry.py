@@ -16,6 +16,7 @@ TaskName = Literal["binary", "multiclass", "ordinal", "regression", "graded", "r
 
 ANALYSES = (
     "sampling",
+    "declined",
     "forecast",
     "fading",
     "fairness",
@@ -34,7 +35,7 @@ SECTIONS = (
     *("about", "notes", "findings", "gates", "fairness"),
     *("comparison", "metrics", "confusion", "classes", "scores", "explorer", "gains"),
     *("marks", "lists", "forecast", "intervals", "residuals", "fading", "slices", "segments", "mistakes"),
-    *("thresholds", "prevalence", "calibration", "sampling", "trend"),
+    *("thresholds", "declined", "prevalence", "calibration", "sampling", "trend"),
     *("credit", "clinical", "checks", "data", "methods"),
 )
 """The order of the sections after page 1. One that is not listed comes before the checks."""

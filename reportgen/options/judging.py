@@ -34,7 +34,9 @@ class JudgingOptions(ReviewOptions):
     max_fpr: float | None = option(
         None, "Goal: the most recall within this false positive rate.", "P", ge=0, le=1
     )
-    min_accuracy: float | None = option(None, "Goal: the most recall at this accuracy.", "P", gt=0, le=1)
+    min_accuracy: float | None = option(
+        None, "Goal: the most recall at this accuracy; with many classes, the most answers.", "P", gt=0, le=1
+    )
     capacity: int | None = option(None, "Goal: the most recall within this many alerts.", "N", gt=0)
     cost_fp: float | str | None = option(None, "The cost of a false alarm; needs --cost-fn.", "COST|COL")
     cost_fn: float | str | None = option(None, "The cost of a miss; needs --cost-fp.", "COST|COL")

@@ -23,6 +23,7 @@ UndefinedReason = Literal[
     "no_negatives",
     "no_predicted_positives",  # nothing was flagged; for a class, it was never predicted
     "no_predicted_negatives",
+    "none_answered",
     "one_class_only",
     "one_class_predicted",
     "no_false_positives",

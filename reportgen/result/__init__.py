@@ -9,6 +9,7 @@ from reportgen import registry
 from reportgen.analyses.calibration.record import Calibration
 from reportgen.analyses.clinical.record import DecisionCurve
 from reportgen.analyses.credit.record import ScoreBand
+from reportgen.analyses.declined.record import Answers
 from reportgen.analyses.fairness.record import Grouping
 from reportgen.analyses.forecast.record import Forecast
 from reportgen.analyses.sampling.record import Labelling, Repeats, Split, TrainingColumn, Unscored
@@ -97,6 +98,10 @@ class ModelNumbers(Record):
     cut_off: CutOff | None = None
     challenged: dict[Challenge, dict[str, Metric]] = {}
     """Its metrics when it is tried in another way. A gate on a number must hold for these too."""
+    answers: Answers | None = None
+    """None where a classifier answers every case."""
+    answer_curve: Curve | None = None
+    """For multiclass probabilities: accuracy, as y, against the share answered, the surest first."""
     segments: list[Segment] = []
     """Those that were confirmed: where it loses to the reference first, then the clearest first."""
 

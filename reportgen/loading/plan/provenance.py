@@ -74,9 +74,9 @@ def _settings(recipe: Recipe, options: Options) -> Iterator[tuple[str, str, bool
         yield "positive", plan.labels[1], options.positive is None
         kinds = ["confidence" if recipe.confident else m.score_kind for m in plan.models if m.score_kind]
         yield from (("score_kind", kind, options.score_kind is None) for kind in dict.fromkeys(kinds))
-        yield from dict.fromkeys(_threshold(m, options) for m in plan.models if m.threshold is not None)
     elif recipe.reading.logits:
         yield "score_kind", "margin", False
+    yield from dict.fromkeys(_threshold(m, options) for m in plan.models if m.threshold is not None)
     truth_file = options.truth_file and PurePath(options.truth_file.partition("?")[0]).name
     given = {
         "count": roles.count,

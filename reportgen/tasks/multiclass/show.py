@@ -2,6 +2,7 @@
 
 from reportgen.document.blocks import Block
 from reportgen.document.sections import classes, confusion
+from reportgen.document.text.advice import goal_names
 from reportgen.document.view import Contribution, TaskView
 
 
@@ -23,6 +24,17 @@ class MulticlassView(TaskView):
             return say("verdict.separates_classes", **values)
         recall = say.show("recall", weakest.metrics["recall"]).value
         return say("verdict.separates_and_finds", kind=subject.kind(weakest.label), recall=recall, **values)
+
+    def action(self) -> str:
+        if not self.subject.is_moved(self.model):
+            return ""
+        left = 1 - self.model.metrics["answered"].defined
+        return self.say("declined.leave_the_rest" if left else "declined.answer_all")
+
+    def worth(self) -> str:
+        if self.model.goals != "assured" or not self.result.advice or self.result.advice.action == "withheld":
+            return ""
+        return self.say("advice.gives_goals", goals=goal_names(self.subject))
 
     def detail(self) -> str:
         subject, say, model, accuracy = self.subject, self.say, self.model, self.model.metrics["accuracy"]

@@ -1,9 +1,8 @@
 """The positive class, and each model's kind of score and threshold."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-from reportgen.errors import InputError, named, suggestion
+from reportgen.errors import InputError, named
 from reportgen.loading.cells.labels import Classes
 from reportgen.loading.columns.roles import Model
 from reportgen.loading.plan.confidence import confident_columns, score_column

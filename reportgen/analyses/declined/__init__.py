@@ -1,0 +1,1 @@
+"""A classifier that leaves some cases to a person: they have no prediction, or too little confidence."""
