@@ -64,6 +64,8 @@ simulate: .venv/.test
 	$(BIN)/python -m tests.simulations.graded
 	$(BIN)/python -m tests.simulations.ordinal
 	$(BIN)/python -m tests.simulations.ranking
+	$(BIN)/python -m tests.simulations.multilabel
+	$(BIN)/python -m tests.simulations.declined
 	$(BIN)/python -m tests.simulations.forecasts
 
 bench: .venv/.test .venv-peers/.installed

@@ -152,6 +152,8 @@ def keyword_type(option):
             "VALUE": labels,
             "[NAME=]T": "float | Texts | Mapping[str, float]",
         }.get(metavar, "Texts")
+    if option.name == "task":
+        return "TaskName"
     if choices(option.type):
         return f"Literal[{own.replace(' |', ',')}]"
     return by_metavar.get(option.metadata["metavar"], own)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, ParamSpec, Protocol
 
 from reportgen.errors import InputError
+from reportgen.registry import TaskName
 
 if TYPE_CHECKING:
     from reportgen.result import Result
@@ -55,7 +56,7 @@ def evaluate(
     score: Columns | None = None,
     prediction: Columns | None = None,
     probabilities: Columns | None = None,
-    task: Literal["binary", "multiclass", "ordinal", "regression", "graded", "ranking"] | None = None,
+    task: TaskName | None = None,
     order: Texts | None = None,
     positive: Label | None = None,
     threshold: float | Texts | Mapping[str, float] | None = None,
@@ -157,7 +158,7 @@ def evaluate(
         min_recall: Goal: the fewest alerts that reach this recall.
         min_precision: Goal: the most recall at this precision.
         max_fpr: Goal: the most recall within this false positive rate.
-        min_accuracy: Goal: the most recall at this accuracy.
+        min_accuracy: Goal: the most recall at this accuracy; with many classes, the most answers.
         capacity: Goal: the most recall within this many alerts.
         cost_fp: The cost of a false alarm; needs cost_fn.
         cost_fn: The cost of a miss; needs cost_fp.

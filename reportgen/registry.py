@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import Literal, TypeVar, get_args
 
-TaskName = Literal["binary", "multiclass", "ordinal", "regression", "graded", "ranking"]
+TaskName = Literal["binary", "multiclass", "ordinal", "multilabel", "regression", "graded", "ranking"]
 """Where the rows suit several tasks, the first is inferred."""
 
 ANALYSES = (
@@ -33,7 +33,7 @@ FormatName = Literal["html", "pdf", "summary", "md", "json", "docx", "xlsx", "ju
 
 SECTIONS = (
     *("about", "notes", "findings", "gates", "fairness"),
-    *("comparison", "metrics", "confusion", "classes", "scores", "explorer", "gains"),
+    *("comparison", "metrics", "confusion", "classes", "labels", "scores", "explorer", "gains"),
     *("marks", "lists", "forecast", "intervals", "residuals", "fading", "slices", "segments", "mistakes"),
     *("thresholds", "declined", "prevalence", "calibration", "sampling", "trend"),
     *("credit", "clinical", "checks", "data", "methods"),

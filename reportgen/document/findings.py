@@ -132,6 +132,9 @@ def _(evidence: LabelContradictsScore, subject: Subject, model: ModelResult) -> 
 
 @further_values.register
 def _(evidence: AccuracyParadox, subject: Subject, model: ModelResult) -> Placeholders:
+    if not subject.result.classes:  # its task has words of its own
+        shares = {"accuracy": evidence.accuracy, "baseline": evidence.baseline, "recall": evidence.recall}
+        return {name: subject.say.numbers.share(share) for name, share in shares.items() if share is not None}
     accuracy = subject.say.show("accuracy", model.metrics["accuracy"])
     return {
         "variant": "" if evidence.found else "none_",

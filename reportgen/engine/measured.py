@@ -71,13 +71,14 @@ class Measured:
     @property
     def confidence(self) -> Ranking | None:
         """The probabilities whose calibration is judged."""
-        return self.columns[-1] if self.model.score_kind == "probability" else None
+        is_judged = self.model.score_kind == "probability" and self.plan.task.has_classes
+        return self.columns[-1] if is_judged else None
 
     @cached_property
     def by_class(self) -> dict[int, Ranking]:
         """The columns whose mean AUC is the model's, if it has one."""
         scores = self.columns[: self.plan.task.score_columns(self.plan, self.model)]
-        return {i: column for i, column in enumerate(scores) if self.matrix and column.has_both_classes}
+        return {i: column for i, column in enumerate(scores) if self.plan.labels and column.has_both_classes}
 
     @property
     def class_rankings(self) -> ClassRankings | None:
@@ -189,7 +190,8 @@ class Measured:
         for index, column in enumerate(self.columns):
             # In the order of the keys: by score, and the negatives first.
             occurs = np.column_stack([column.negative.rows > 0, column.positive.rows > 0])
-            influences = np.column_stack(column.influences()) if index in self.by_class else 0.0 * occurs
+            is_used = index in self.by_class
+            influences = np.column_stack(self.plan.task.influences(column)) if is_used else 0.0 * occurs
             values.append(influences[occurs] / len(self.by_class))
         self.release()
         return ranked.used()[0], np.concatenate(values)

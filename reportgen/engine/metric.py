@@ -26,6 +26,8 @@ class Paired:
     root: bool = False
     total: bool = False
     """Whether the metric is the sum of the loss."""
+    by_influence: bool = False
+    """Whether it is the mean over classes of which the task gives the `influences`, as DeLong's test is."""
     same_as: str | None = None
     """Another name for the same number, which must get the same verdict."""
     test: Callable[[Any, Any, int], Test] | None = None

@@ -72,7 +72,7 @@ def paired_test(group: MeasuredGroup, index: int, name: str, rival: int = 0) -> 
     paired = declared.compared or Paired()
     if paired.test:
         test = paired.test(declared.given(ours), declared.given(theirs), rival)
-    elif paired.loss or paired.method == "delong" or first.formula:
+    elif paired.loss or paired.method == "delong" or paired.by_influence or first.formula:
         test = _by_method(group, index, paired, first, second)
     else:
         return _jackknife_test(group.in_buckets() if group.in_buckets else group, index, declared)
@@ -103,11 +103,11 @@ def _by_method(group: MeasuredGroup, index: int, paired: Paired, first: Estimate
         unseen = ours.spending.dearest_kind if paired.total and ours.spending else 0
         mean = Mean.of(losses, paired.loss)
         return Test(mean.signed(unseen).linear(scale), mean.p_value() if mean.rows >= 2 else 1.0, "paired_t")
-    if paired.method == "delong":
+    if paired.method == "delong" or paired.by_influence:
         assert group.auc_covariance is not None
         covariance = group.auc_covariance[np.ix_([index, 0], [index, 0])]
         test = _correlated(first, second, covariance, [_auc_rows(ours), _auc_rows(theirs)])
-        return replace(test, method="delong")
+        return replace(test, method=paired.method)
     joint = ours.tally[paired_cells]
     assert ours.matrix and theirs.matrix and joint
     test = _paired_labels((first, second), (ours.matrix, theirs.matrix), joint)

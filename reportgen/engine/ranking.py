@@ -128,6 +128,23 @@ class Ranking:
 
         return scaled(beaten_by, self.negative), scaled(self.outscored, self.positive)
 
+    @property
+    def precision(self) -> Floats:
+        """Of the rows at or above each score."""
+        return self.positive.flagged / (self.positive.flagged + self.negative.flagged)
+
+    @cached_property
+    def average_precision(self) -> float:
+        return min(dot(self.positive.weight, self.precision) / self.positive.total, 1.0)
+
+    def precision_influences(self) -> tuple[Floats, Floats]:
+        """The same for average precision. A row changes the precision at every score up to its own."""
+        positive, precision = self.positive, self.precision
+        reach = positive.weight / (positive.flagged + self.negative.flagged)
+        lowered = (reach * precision).cumsum()
+        raised = precision - self.average_precision + reach.cumsum() - lowered
+        return -lowered / positive.total, raised / positive.total
+
     def spread(self, negative: Floats, positive: Floats) -> tuple[float, float]:
         """The variance that such influences give, and about how many rows it rests on."""
         sides = ((self.negative, negative * negative), (self.positive, positive * positive))

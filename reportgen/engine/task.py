@@ -12,6 +12,7 @@ from reportgen.engine.groups import Contrasts, against_the_rest
 from reportgen.engine.measured import Measured, MeasuredGroup
 from reportgen.engine.metric import Imbalance, MetricDeclaration
 from reportgen.engine.population import Population
+from reportgen.engine.ranking import Ranking
 from reportgen.options import Options
 from reportgen.options.judging import JudgingOptions, Priority
 from reportgen.records.measures import BurdenKind, Metric
@@ -25,7 +26,7 @@ from reportgen.tallies.rows import Batch, Floats, Indexes, Mask, ModelPlan, Outp
 from reportgen.tallies.scales import ECE_EDGES, Scales
 from reportgen.tallies.sums import Extremes
 
-Reads = Literal["marks", "numbers", "two_classes", "classes", "lists"]
+Reads = Literal["marks", "numbers", "two_classes", "classes", "label_sets", "lists"]
 """What the truth is. Marks come without one, and so without a baseline."""
 
 
@@ -107,6 +108,10 @@ class Task(ABC):
     @abstractmethod
     def ranked_outcomes(self, truth: Indexes | Floats, score: Floats) -> Mask:
         """For each of the ranked values, whether its row counts as a positive."""
+
+    def influences(self, ranking: Ranking) -> tuple[Floats, Floats]:
+        """How a negative, or a positive, at each score moves one class's part in the skill metric."""
+        return ranking.influences()
 
     def landmarks(self, model: ModelPlan, extremes: Extremes) -> Floats:
         """The ranked values at which counts must be exact, however coarse the bins."""

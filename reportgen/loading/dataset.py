@@ -244,7 +244,7 @@ def _chunk_rows(given: Input) -> int:
     ]
     lists = preview(given.engine.tables[0], packed).values() if packed else ()
     values = len(given.roles.names) + sum(len(unpack(column).classes) for column in lists)
-    return limits.rows_per_batch(values)
+    return limits.rows_per_batch(values + limits.VALUES_PER_SET * len(given.roles.set_columns))
 
 
 def _survey(

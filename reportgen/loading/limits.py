@@ -3,6 +3,8 @@
 BATCH_ROWS = 250_000
 BATCH_VALUES = 1_500_000
 """Fewer rows make a batch when each has many probabilities."""
+VALUES_PER_SET = 100
+"""What a cell with a set of labels counts as, before it is known how many labels there are."""
 PREVIEW_ROWS = 1_000
 TELLING_ROWS = 10
 """Fewer rows can look like anything, and raise no doubt about how they were read."""

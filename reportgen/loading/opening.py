@@ -328,7 +328,7 @@ def _numeric_names(roles: Roles, options: Options) -> list[str]:
         model.probabilities for model in roles.models
     )
     labels = [roles.truth, *roles.predictions] if classes else []
-    spelled = {*labels, *roles.slices, roles.count, roles.split, *roles.placing}
+    spelled = {*labels, *roles.set_columns, *roles.slices, roles.count, roles.split, *roles.placing}
     spelled |= {each.column for each in roles.further if each.kind == "key"}
     return [name for name in roles.names if name not in spelled and name == shown(name)]
 

@@ -37,6 +37,7 @@ from reportgen.records.truth import Baseline, Truth
 from reportgen.registry import TaskName
 from reportgen.tasks.binary.record import Gain, Sweep
 from reportgen.tasks.graded.record import Grades
+from reportgen.tasks.multilabel.record import Tagging
 from reportgen.tasks.ranking.record import Lists
 from reportgen.tasks.regression.record import Residuals
 
@@ -70,7 +71,8 @@ class ModelNumbers(Record):
     error_bounds: dict[str, float] = {}
     """By metric, the most that binning can have moved it. Empty when the Result is exact."""
     per_class: list[ClassResult] = []
-    """Multiclass only; the most frequent class first."""
+    """With many classes or labels; the most frequent first."""
+    tagging: Tagging | None = None
     slices: list[Slice] = []
     roc: Curve | None = None
     precision_recall: Curve | None = None

@@ -28,7 +28,8 @@ def tally_influence(
 ) -> Influences:
     """`tables` is by group, then by model."""
     parts = list(groups(plan, scales, batch))
-    totals = [np.zeros((len(plan.models), len(group.of(batch.truth)) if group else 0)) for group in parts]
+    places = np.arange(len(batch.truth))
+    totals = [np.zeros((len(plan.models), len(group.of(places)) if group else 0)) for group in parts]
     for model, (scale, output) in enumerate(zip(scales.whole, batch.outputs, strict=True)):
         if scale is None or output.score is None:
             continue

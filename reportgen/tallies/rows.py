@@ -83,7 +83,7 @@ class Output:
 
     label: Indexes | None = None
     """The predicted class, as an index into the plan's labels. None where the scores decide: a binary
-    model with a threshold, or a multiclass model that has only probabilities."""
+    model with a threshold, or a multiclass model that has only probabilities. Sets are as the truth's."""
     score: Floats | None = None
     """Binary: the score for the positive class, within 0..1 if a probability. Multiclass: probabilities,
     rows by labels, 0 for a label that has no column. Regression: the predicted number."""
@@ -132,7 +132,7 @@ class Batch:
     """At least one usable row, all values finite. At most about four million values, to bound memory."""
 
     truth: Indexes | Floats
-    """An index into the plan's labels, or the true number."""
+    """An index into the plan's labels, or the true number. Sets of labels are rows by labels, 1 or 0."""
     outputs: tuple[Output, ...]
     slices: tuple[Indexes, ...] = ()
     """For each of the plan's slice columns, an index into its values."""

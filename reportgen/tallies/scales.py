@@ -128,7 +128,7 @@ def _sketch(plan: Plan, budget: int, batch: Batch) -> _Sketches:
     if "cluster" in plan.columns:
         rows = len(batch.truth) if batch.count is None else float(batch.count.sum())
         sketched = replace(sketched, clusters=sketch_clusters(batch), rows=rows)
-    if plan.task.has_classes:
+    if plan.labels:
         return sketched
     small = partial(Sketch.of, keep_all=0, size=_AXIS_SAMPLE)
     truth = np.asarray(batch.truth, np.float64)

@@ -71,7 +71,7 @@ def tally_batch(plan: Plan, scales: Scales, batch: Batch) -> Tallies:
         parts = group.divided(codes, clusters.buckets, *(of_whole if group.rows is None else of_slices))
         return tuple(_tally(unpaired, part) for part in parts)
 
-    cells = class_cells(clusters, len(plan.labels), batch) if plan.labels else None
+    cells = class_cells(clusters, len(plan.labels), batch) if plan.task.has_classes else None
     return Tallies(tallies.groups, tuple(by_bucket(group) if group else None for group in every), cells)
 
 

@@ -73,7 +73,7 @@ def test_frames_and_arrays(data):
         ({"y_true": 1, "y_score": 0.5}, ["array"]),
         ({"y_true": [], "y_score": []}, ["no usable rows"]),
         ({"y_true": [1, 0], "y_score": [0.5, "oops"]}, ["row 2", "oops"]),
-        (pl.DataFrame({"y_true": [[1, 0], [0]], "y_score": [0.5, 0.5]}), ["lists"]),
+        (pl.DataFrame({"y_true": [[1, 0], [0]], "y_score": [0.5, 0.5]}), ["each label"]),
         (pd.DataFrame([[1, 0.5, 0.5]], columns=["y_true", "y_score", "y_score"]), ["duplicate"]),
         (pl.DataFrame({"y_true": [1], "y_score": [datetime.timedelta(1)]}), ["row 1", "not a number"]),
         (pl.DataFrame({"y_true": [1], "y_score": [b"\xff"]}), ["row 1", "not a number"]),

@@ -180,7 +180,9 @@ def test_a_one_hot_truth(file):
     ("row", "words"), [("1,1,0", "2 of"), ("0,0,0", "0 of"), ("0.5,0.5,0", "neither 0 nor 1")]
 )
 def test_a_row_that_is_not_one_hot_is_refused(file, row, words):
-    assert not lacking(refusal(file(f"{ONE_HOT}e,{row},cat\n"), truth="y_{class}"), "line 6", words)
+    assert not lacking(
+        refusal(file(f"{ONE_HOT}e,{row},cat\n"), truth="y_{class}", task="multiclass"), "line 6", words
+    )
 
 
 def cells(seen):
@@ -250,7 +252,9 @@ def test_a_truth_of_one_hot_lists(file):
         [str(np.array(own, float)) for own in lists],
     ):
         assert load({"y_true": truth, "y_prob": shares}).truth == ["1", "0", "2"]
-    assert "holds lists" in refusal({"y_true": np.array([*lists[:2], [1, 0, 1]]), "y_prob": shares})
+    assert "holds lists" in refusal(
+        {"y_true": np.array([*lists[:2], [1, 0, 1]]), "y_prob": shares}, task="multiclass"
+    )
     bands = load(file('y_true,y_pred,band\n1,1,"[0,1]"\n0,0,"(1,2]"\n'), slice="band")
     assert bands.slices() == ["[0,1]", "(1,2]"]
 

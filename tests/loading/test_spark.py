@@ -29,6 +29,7 @@ OPTIONS = {
     "binary": {"truth": "ill", "score": ["old", "new"], "weight": "w"},
     "multiclass": {"truth": "pet", "probabilities": ["a=a.{class}", "b=b.{class}"]},
     "ordinal": {"truth": "pet", "probabilities": ["a=a.{class}", "b=b.{class}"], "order": "eel,cat,dog"},
+    "multilabel": {"truth": "pets", "probabilities": ["a=a.{class}", "b=b.{class}"]},
     "regression": {"truth": "price", "prediction": ["old", "new"]},
     "graded": {"grade": ["old", "new", "price"], "better": "lower"},
 }
@@ -86,6 +87,7 @@ def parts(tmp_path_factory):
     for model in "ab":
         shares = random.dirichlet([1, 1, 1], ROWS).T
         columns |= {f"{model}.{pet}": own for pet, own in zip(["cat", "dog", "eel"], shares, strict=True)}
+    columns["pets"] = random.choice(["cat|dog", "dog", "cat|eel", ""], ROWS)
     folder = tmp_path_factory.mktemp("parts")
     for index, part in enumerate(pl.DataFrame(columns).iter_slices(ROWS // 2)):
         part.write_parquet(folder / f"part-{index}.parquet")

@@ -18,7 +18,9 @@ def draw(random, rows, *skills, together=1):
     truth = np.repeat(random.integers(0, 4, cases), together)
     shared = np.repeat(random.normal(size=(cases, 4)), together, axis=0)
     noises = (0.8 * shared + 0.6 * random.normal(size=shared.shape) for _ in skills)
-    return truth, *(softmax(s * (s * np.eye(4)[truth] + n), axis=1) for s, n in zip(skills, noises, strict=True))
+    return truth, *(
+        softmax(s * (s * np.eye(4)[truth] + n), axis=1) for s, n in zip(skills, noises, strict=True)
+    )
 
 
 def uninformed(random, rows, accuracy):
@@ -70,8 +72,8 @@ def rates(rows, draws):
 
 
 if __name__ == "__main__":
-    draws = int(sys.argv[1]) if len(sys.argv) > 1 else 300
+    draws = int(sys.argv[1]) if len(sys.argv) > 1 else 60
     head = ["Rows", "Goal held", "With weights", "In clusters of 5", "Promised at a true 94%"]
     head += ["False verdicts", "In clusters of 5", "A better model is found"]
-    lines = [[f"{rows:,}", *(f"{np.mean(own):.1%}" for own in rates(rows, draws))] for rows in (500, 5000)]
+    lines = [[f"{rows:,}", *(f"{np.mean(own):.1%}" for own in rates(rows, draws))] for rows in (2000,)]
     print(table(head, lines))

@@ -46,8 +46,10 @@ def _tally(models: tuple[ModelPlan, ...], classes: int, clusters: Clusters | Non
     buckets = clusters.numbers(batch) % clusters.buckets if clusters else 0
 
     def is_answered(place: int, model: ModelPlan) -> Mask | bool:
-        if not batch.outputs or not model.threshold:
-            return bool(batch.outputs)
+        if batch.outputs[place].skipped is not None:  # some model has no prediction for these rows
+            return False
+        if not model.threshold:
+            return True
         return np.asarray(np.max(np.asarray(batch.outputs[place].score), axis=1) >= model.threshold)
 
     def tally(place: int, model: ModelPlan) -> Floats:

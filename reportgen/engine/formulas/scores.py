@@ -38,16 +38,8 @@ def average_precision(ranking: Ranking) -> Estimate | Undefined:
     """The mean, over the positives, of the precision at each one's score. Baseline: the prevalence."""
     if not ranking.has_both_classes:
         return Undefined("one_class_only")
-    positive = ranking.positive
-    alerts = positive.flagged + ranking.negative.flagged
-    precision = positive.flagged / alerts
-    value = min(dot(positive.weight, precision) / positive.total, 1.0)
-    # A row changes the precision at every score up to its own.
-    reach = positive.weight / alerts
-    lowered = (reach * precision).cumsum()
-    spread = ranking.spread(
-        -lowered / positive.total, (precision - value + reach.cumsum() - lowered) / positive.total
-    )
+    positive, value = ranking.positive, ranking.average_precision
+    spread = ranking.spread(*ranking.precision_influences())
     rows = positive.effective_rows
     limits = _blended(value, lambda p: p * (1 - p) / rows, spread, rows)
     return Estimate(value, limits, positive.total / ranking.total)

@@ -10,6 +10,7 @@ from reportgen.engine.features import asked_reads
 from reportgen.errors import InputError, named
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import encode
+from reportgen.loading.cells.label_sets import holds_sets
 from reportgen.loading.cells.numbers import read_numbers
 from reportgen.loading.cells.probabilities import is_packed
 from reportgen.loading.columns.grades import graded_models
@@ -77,7 +78,19 @@ def assign_roles(table: InputTable, truth_file: InputTable | None, options: Opti
         roles = _with_inferred_model(roles, layout, table, free, options)
     elif layout and layout.confidence and layout.score in [model.score for model in roles.models]:
         roles = replace(roles, layout=layout.tool, confidence=True)  # naming the column changes nothing in it
+    if _has_label_sets(roles, table, truth_file, options):
+        roles = replace(roles, label_sets=True)
     return with_intervals(roles, options.interval, table)
+
+
+def _has_label_sets(roles: Roles, table: InputTable, truth_file: InputTable | None, options: Options) -> bool:
+    if (reads := asked_reads(options)) or options.positive is not None:
+        return reads == "label_sets"
+    if truth_file:
+        columns = preview(truth_file, [shown(roles.truth)])
+    else:  # the truth may not have come
+        columns = preview(table, [roles.truth, *roles.predictions])
+    return any(map(holds_sets, columns.values()))
 
 
 def _with_inferred_model(

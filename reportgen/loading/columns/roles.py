@@ -97,6 +97,8 @@ class Roles:
     series: tuple[str, ...] = ()
     cutoff: tuple[str, ...] = ()
     """Each of these three may span several columns, such as a year and a month."""
+    label_sets: bool = False
+    """Whether the truth and the predictions hold any number of labels in each row."""
     layout: str | None = None
     inferred: bool = False
     """Whether the model's columns were."""
@@ -135,6 +137,10 @@ class Roles:
     @property
     def predictions(self) -> list[str]:
         return list(dict.fromkeys(model.prediction for model in self.models if model.prediction))
+
+    @property
+    def set_columns(self) -> list[str]:
+        return [self.truth, *self.predictions] if self.label_sets else []
 
     @property
     def names(self) -> list[str]:

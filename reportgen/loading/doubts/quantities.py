@@ -33,7 +33,7 @@ class _Span:
 def markers(data: Surveyed) -> Iterator[Doubt]:
     """A -999 or 9999 that lies far from every other true or predicted number."""
     roles = data.roles
-    if data.recipe.plan.task.has_classes or not roles.truth or data.survey.lines < limits.TELLING_ROWS:
+    if data.recipe.plan.labels or not roles.truth or data.survey.lines < limits.TELLING_ROWS:
         return
     for model, column in [(None, roles.truth), *((model, model.prediction or "") for model in roles.models)]:
         if data.has_no_marker(column):
@@ -61,7 +61,7 @@ def _span_without(model: int | None, marker: float, batch: Batch) -> _Span:
 
 def other_scale(data: Surveyed) -> Iterator[Doubt]:
     """One side holds logarithms, or is in another unit."""
-    if data.recipe.plan.task.has_classes or not data.roles.truth or data.survey.lines < limits.TELLING_ROWS:
+    if data.recipe.plan.labels or not data.roles.truth or data.survey.lines < limits.TELLING_ROWS:
         return
     true = data.survey.extremes[data.roles.truth]
     for index, model in enumerate(data.roles.models):

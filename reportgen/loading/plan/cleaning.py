@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import Coded
 from reportgen.loading.cells.probabilities import Shares
-from reportgen.loading.columns.roles import Model
+from reportgen.loading.columns.roles import Model, Probabilities
 from reportgen.loading.plan.confidence import score_column
 from reportgen.loading.plan.recipe import Recipe
 from reportgen.loading.survey.parsing import Parsed, lacks_output
@@ -48,16 +48,15 @@ def _parts(parsed: Parsed, recipe: Recipe) -> Iterator[Parsed]:
 
 
 def clean(parsed: Parsed, recipe: Recipe, *, scored: bool = True) -> Batch:
-    roles, plan, truth = recipe.reading.roles, recipe.plan, recipe.reading.roles.truth
+    roles, plan = recipe.reading.roles, recipe.plan
     slices = [
         (parsed.slices[name], slicer) for name, slicer in zip(roles.slices, recipe.slicers, strict=True)
     ]
     if "every_part" in recipe.rows and parsed.parts and recipe.parts:
         slices = [(parsed.parts, recipe.parts)]
     models = zip(roles.models, plan.models, strict=True)
-    true_numbers = parsed.numbers[truth] if truth in parsed.numbers else np.zeros(parsed.rows)
     return Batch(
-        truth=_indexes(parsed.labels[truth], recipe) if plan.task.has_classes else true_numbers,
+        truth=_truth(parsed, recipe),
         outputs=tuple((_output if scored else _partial_output)(parsed, *pair, recipe) for pair in models),
         slices=tuple(slicer.indexes(cells) for cells, slicer in slices),
         count=parsed.numbers[roles.count] if roles.count else None,
@@ -70,12 +69,29 @@ def clean(parsed: Parsed, recipe: Recipe, *, scored: bool = True) -> Batch:
     )
 
 
+def _truth(parsed: Parsed, recipe: Recipe) -> Indexes | Floats:
+    name = recipe.reading.roles.truth
+    if (labels := _labels(parsed, name, recipe)) is not None:
+        return labels
+    return parsed.numbers[name] if name in parsed.numbers else np.zeros(parsed.rows)
+
+
+def _labels(parsed: Parsed, name: str | None, recipe: Recipe) -> Indexes | None:
+    if name and name in recipe.reading.roles.set_columns:
+        shares = parsed.shares[Probabilities(name)]
+        marks = np.zeros((parsed.rows, len(recipe.plan.labels)), np.int8)
+        rows, columns = np.nonzero(shares.matrix == 1)
+        marks[rows, np.array([recipe.indexes.get(label, 0) for label in shares.classes])[columns]] = 1
+        return marks
+    return _indexes(parsed.labels[name], recipe) if name in parsed.labels else None
+
+
 def _indexes(coded: Coded, recipe: Recipe) -> Indexes:
     return coded.through([recipe.indexes.get(value, 0) for value in coded.values])
 
 
 def _output(parsed: Parsed, model: Model, plan: ModelPlan, recipe: Recipe) -> Output:
-    label = _indexes(parsed.labels[model.prediction], recipe) if model.prediction in parsed.labels else None
+    label = _labels(parsed, model.prediction, recipe)
     score = None
     if model.probabilities:
         score = _probabilities(parsed.shares[model.probabilities], recipe)

@@ -106,7 +106,9 @@ def make_recipe(reading: Reading, survey: Survey, options: Options, file: str) -
     if roles.truth:
         _refuse_options_for_marks(options)
     classes = None
-    if roles.truth and roles.truth not in reading.numeric:
+    if roles.label_sets:
+        task = usual_task("label_sets")
+    elif roles.truth and roles.truth not in reading.numeric:
         classes = surveyed_classes(reading, survey, options, file)
         task = classification_task(classes, reading, survey, options)
     else:

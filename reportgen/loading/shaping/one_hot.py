@@ -1,4 +1,4 @@
-"""A truth that is spread over a column per class, of which one holds 1."""
+"""A truth that is spread over a column per class, of which one holds 1 or, for sets of labels, any number."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -6,15 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from reportgen.engine.features import asked_reads
 from reportgen.errors import InputError, listed, named
 from reportgen.loading.cells.coding import encode
 from reportgen.loading.cells.labels import key
 from reportgen.loading.cells.numbers import NOT_AVAILABLE
+from reportgen.loading.columns.inference import preview
 from reportgen.loading.columns.layouts import class_columns
 from reportgen.loading.columns.roles import BARE, recogniser
 from reportgen.loading.names import loose, tidy
 from reportgen.loading.sources.table import Chunk, Column, InputTable, Wrapped
 from reportgen.options import Options
+from reportgen.tallies.rows import Mask
 
 _EMPTY, _OTHER = 2, 3
 _MEANINGS = {"0": 0, "1": 1, **dict.fromkeys(("", *NOT_AVAILABLE), _EMPTY)}
@@ -27,6 +30,8 @@ class OneHot(Wrapped):
     pattern: str
     classes: dict[str, str]
     """By column."""
+    several: bool = False
+    """Whether its cells are lists."""
 
     @property
     def header(self) -> tuple[str, ...]:
@@ -46,12 +51,16 @@ class OneHot(Wrapped):
     def _truth(self, columns: Sequence[Column]) -> Column:
         meanings = np.array([_meanings(column) for column in columns])
         ones, empty = (meanings == 1).sum(axis=0), (meanings == _EMPTY).all(axis=0)
+        if self.several:
+            return Column(_lists(self.pattern, [*self.classes.values()], meanings.T == 1), columns[0].origin)
         for row in np.flatnonzero((ones != 1) & ~empty)[:1].tolist():
             cell = columns[0].cell(row)
             raise InputError(
                 f"{cell.file}, {cell.place}: {ones[row]} of the columns {listed([*self.classes])} hold 1. "
-                "A one-hot --truth needs a column for every class, and exactly one 1 in each row.",
+                "A one-hot --truth needs a column for every class, and exactly one 1 in each row. If "
+                "a row can have any number of labels, add --task multilabel.",
                 "truth",
+                "task",
             )
         labels = pl.Series(self.pattern, [*self.classes.values(), None], pl.String)
         return Column(
@@ -78,7 +87,21 @@ def one_hot(table: InputTable, options: Options) -> InputTable:
             f"Only {listed([*classes])} of {table.name} fits --truth {named(pattern)}. Name it as it is.",
             "truth",
         )
-    return OneHot(table, pattern, classes) if classes else table
+    return OneHot(table, pattern, classes, _has_several(table, [*classes], options)) if classes else table
+
+
+def _has_several(table: InputTable, names: Sequence[str], options: Options) -> bool:
+    if reads := asked_reads(options):
+        return reads == "label_sets"
+    meanings = [_meanings(column) == 1 for column in preview(table, names).values()]
+    return bool(np.any(np.sum(meanings, axis=0) > 1))
+
+
+def _lists(name: str, labels: Sequence[str], marks: Mask) -> pl.Series:
+    rows, places = marks.nonzero()
+    items = pl.DataFrame({"row": rows, name: pl.Series(labels).gather(places)}).group_by("row").agg(name)
+    every = pl.DataFrame({"row": np.arange(len(marks))}).join(items, "row", "left", maintain_order="left")
+    return every[name].fill_null([])
 
 
 def _meanings(column: Column) -> np.ndarray:

@@ -181,7 +181,13 @@ def as_text(cells: pl.Series) -> pl.Series:
     """Single values of any type, as a text file would hold them."""
     if cells.dtype == pl.String:
         return cells
-    if cells.dtype in (pl.Binary, pl.Duration, pl.Object):  # which Polars cannot always cast
+    if cells.dtype in (
+        pl.Binary,
+        pl.Duration,
+        pl.Object,
+        pl.List,
+        pl.Array,
+    ):  # which Polars cannot always cast
         return texts(cells.to_list()).alias(cells.name)
     return (cells.fill_nan(None) if cells.dtype.is_float() else cells).cast(pl.String)
 

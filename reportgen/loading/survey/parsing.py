@@ -15,6 +15,7 @@ from reportgen.errors import InputError, named
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import Coded, encode, hashed
 from reportgen.loading.cells.decimal_marks import Where
+from reportgen.loading.cells.label_sets import label_sets
 from reportgen.loading.cells.labels import key, mapped, mapped_classes
 from reportgen.loading.cells.marks import as_marks
 from reportgen.loading.cells.numbers import NOT_AVAILABLE, MarkClue, Numbers, plain_fractions, read_numbers
@@ -72,6 +73,7 @@ class Parsed:
     labels: dict[str, Coded]
     numbers: dict[str, Floats]
     shares: dict[Probabilities, Shares]
+    """Also the columns that hold sets of labels."""
     slices: dict[str, Coded | Floats]
     keys: dict[str, Hashes]
     parts: Coded | None
@@ -151,7 +153,11 @@ class Remarks:
 
 def parse(chunk: Chunk, reading: Reading) -> tuple[Parsed, Remarks]:
     roles, remarks = reading.roles, Remarks()
-    outcomes = [*filter(None, [roles.truth]), *roles.predictions]
+    outcomes = [] if roles.label_sets else [*filter(None, [roles.truth]), *roles.predictions]
+    sets = {
+        Probabilities(name): label_sets(chunk.columns[name], reading.missing_in(name))
+        for name in roles.set_columns
+    }
     scores = [model.score for model in roles.models if model.score]
     numeric = (
         [name for name in outcomes if name in reading.numeric]
@@ -164,7 +170,8 @@ def parse(chunk: Chunk, reading: Reading) -> tuple[Parsed, Remarks]:
         chunk.height,
         {name: _labels(chunk, name, reading, remarks) for name in outcomes if name not in reading.numeric},
         {name: _numbers(chunk, name, reading, remarks) for name in numeric},
-        {
+        sets
+        | {
             own: _shares(chunk, own, reading, remarks)
             for model in roles.models
             if (own := model.probabilities)
@@ -229,14 +236,14 @@ def _shares(chunk: Chunk, source: Probabilities, reading: Reading, remarks: Rema
             matrix = np.array([_numbers(chunk, name, reading, remarks) for name in source.names])
         shares = Shares(tuple(label for label, _ in source.columns), matrix.T)
     if shares.classes and source in reading.logits:
-        return shares.softmax()
-    if shares.classes and (faults := _improper(chunk, source, shares.matrix)):
+        return shares if reading.roles.label_sets else shares.softmax()
+    if shares.classes and (faults := _improper(chunk, source, shares.matrix, reading.roles)):
         remarks.faults += faults
         remarks.improper.add(source)
     return shares
 
 
-def _improper(chunk: Chunk, source: Probabilities, matrix: Floats) -> list[InputError]:
+def _improper(chunk: Chunk, source: Probabilities, matrix: Floats, roles: Roles) -> list[InputError]:
     names, classes = source.names, matrix.shape[1]
     if not -ROUNDING <= matrix.min() <= matrix.max() <= 1 + ROUNDING:
         for row, index in np.argwhere((matrix < -ROUNDING) | (matrix > 1 + ROUNDING))[:1].tolist():
@@ -245,7 +252,7 @@ def _improper(chunk: Chunk, source: Probabilities, matrix: Floats) -> list[Input
                 "is not within 0 and 1, as probabilities must be. For logits, add --score-kind margin."
             )
             return [InputError(cell.fault(complaint), "score_kind")]
-    if classes == 1:
+    if classes == 1 or roles.label_sets:
         return []
     sums = matrix.sum(axis=1)
     # Each probability may have been rounded to two decimals.
@@ -350,6 +357,8 @@ def _any(parsed: Parsed, masks: Iterable[Mask | None]) -> Mask:
 
 
 def _absent(parsed: Parsed, name: str, reading: Reading) -> Mask | None:
+    if name in reading.roles.set_columns:
+        return np.isnan(parsed.shares[Probabilities(name)].matrix[:, 0])
     if name not in parsed.labels:
         return np.isnan(parsed.numbers[name])
     coded = parsed.labels[name]

@@ -11,7 +11,7 @@ from reportgen.loading import limits
 from reportgen.loading.cells.decimal_marks import columns_with_commas
 from reportgen.loading.cells.labels import canonical, identifier, is_boolean, key, known_among, mapped_classes
 from reportgen.loading.cells.numbers import numbers_in
-from reportgen.loading.columns.roles import Model, Roles
+from reportgen.loading.columns.roles import Model, Probabilities, Roles
 from reportgen.loading.names import tidy
 from reportgen.loading.plan.slices import rules_out_bands, suits_bands
 from reportgen.loading.survey.amounts import are_amounts
@@ -49,6 +49,7 @@ def revised(reading: Reading, survey: Survey, roles: Roles, options: Options) ->
         for value in totals
         if name not in numeric and not is_missing(value, name in text_labels)
     }
+    spellings.update(*(survey.classes.get(Probabilities(name), ()) for name in roles.set_columns))
     models = tuple(_with_known_classes(model, spellings, options) for model in roles.models)
     if roles.truth in numeric and roles.inferred:
         models = tuple(

@@ -74,7 +74,7 @@ def _parts(output: Output, plan: Plan) -> dict[ScorePart, Feature]:
         parts |= parts_of_probabilities(output.score, plan.labels)
     elif output.score is not None:
         parts["score" if plan.task.has_classes else "prediction"] = output.score
-    if output.label is not None:
+    if output.label is not None and output.label.ndim == 1:
         parts["prediction"] = Categories(output.label, plan.labels)
     return parts
 

@@ -136,7 +136,7 @@ def _applicable(where: Sequence[str], data: object, options: Options, cleanup: E
 def _reading(given: Input, options: Options) -> Reading:
     """A prediction is a number unless the task has classes, or it looks like their codes."""
     reading = first_reading(given.roles, options)
-    if asked_reads(options) in ("two_classes", "classes"):
+    if asked_reads(options) in ("two_classes", "classes") or given.roles.label_sets:
         return reading
     numeric = set(reading.numeric)
     for name, column in preview(given.engine.tables[0], reading.roles.predictions or [_STAND_IN]).items():
@@ -190,7 +190,7 @@ def _parts(model: Model, parsed: Parsed) -> dict[ScorePart, Feature]:
     if model.prediction in parsed.labels:
         coded = parsed.labels[model.prediction]
         parts["prediction"] = Categories(coded.codes, tuple(map(canonical, coded.values)))
-    elif model.prediction:
+    elif model.prediction in parsed.numbers:
         parts["prediction"] = parsed.numbers[model.prediction]
     return parts
 

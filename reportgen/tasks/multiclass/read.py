@@ -11,6 +11,8 @@ from reportgen.tallies.rows import ModelPlan
 def _recipe(planning: Planning) -> Recipe:
     assert planning.classes is not None
     recipe, options = planning.with_classes(planning.classes.labels), planning.options
+    if not options.task:
+        _refuse_sets(planning.classes.labels, planning.file)
     if options.min_accuracy is not None:
         planning.check_thresholds(recipe.plan.models)
         models = [_answering(model, options.thresholds) for model in recipe.plan.models]
@@ -24,6 +26,17 @@ def _recipe(planning: Planning) -> Recipe:
             "min_accuracy",
         )
     return recipe
+
+
+def _refuse_sets(labels: list[str], file: str) -> None:
+    """The first rows, from which the task is inferred, may have one label each."""
+    for label in labels:
+        if "|" in label and {part.strip() for part in label.split("|")} <= set(labels):
+            raise InputError(
+                f"{file}: {named(label)} seems to be several labels. Add --task multilabel or, if it is one "
+                "class, --task multiclass.",
+                "task",
+            )
 
 
 def _answering(model: ModelPlan, thresholds: dict[str | None, float]) -> ModelPlan:

@@ -1,0 +1,1 @@
+"""A model that gives each row any number of labels, such as tags or diagnoses."""
