@@ -162,12 +162,17 @@ class Measured:
         return self.estimated(lambda measured: {0: statistic(measured)})[0]
 
     @property
-    def too_small(self) -> bool:
-        """To be judged as a slice."""
-        outside_majority = self.rows - self.matrix.rows.actual.max() if self.matrix else math.inf
+    def has_few_rows(self) -> bool:
+        """Or few clusters, so that no number of it is judged."""
         clusters = len(self.buckets.occupied) if self.buckets else math.inf
         fewest = FEWEST_BLOCKS if "time" in self.plan.columns else SMALLEST_CLASS
-        return bool(self.rows < SMALLEST_SLICE or outside_majority < SMALLEST_CLASS or clusters < fewest)
+        return self.rows < SMALLEST_SLICE or clusters < fewest
+
+    @property
+    def too_small(self) -> bool:
+        """For its skill to be judged as a slice's."""
+        outside_majority = self.rows - self.matrix.rows.actual.max() if self.matrix else math.inf
+        return bool(self.has_few_rows or outside_majority < SMALLEST_CLASS)
 
     def estimate(self, name: str) -> Estimate | None:
         """None if it is absent, undefined or not finite."""

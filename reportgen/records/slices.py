@@ -9,6 +9,9 @@ SliceKind = Literal["category", "band", "day", "week", "month"]
 SliceRole = Literal["value", "missing", "others"]
 
 
+BiasOutcome = Literal["biased", "shared", "close", "unclear"]
+
+
 class SliceColumn(Record):
     column: str
     kind: SliceKind
@@ -26,6 +29,24 @@ class SliceGap(Difference):
     """Whether it is clearly worse even than that."""
 
 
+class SliceBias(Record):
+    """The mean prediction or probability in a slice, and the actual mean with its 95% range."""
+
+    label: str | None = None
+    """Among many classes, the one whose probability it is. None for that of the most probable."""
+    share: float
+    """The slice's, of its column's weight."""
+    predicted: float
+    actual: float
+    low: float
+    high: float
+    p_value: float
+    """Unadjusted."""
+    outcome: BiasOutcome
+    """`biased` is clear and material, and so is `shared`, but there the other slices are as far off.
+    `unclear` leaves room for a large bias."""
+
+
 class Slice(Record):
     column: str
     value: str
@@ -40,3 +61,5 @@ class Slice(Record):
     versus_others: Difference | None = None
     """Of the skill metric; None where it could not be tested."""
     gaps: dict[str, SliceGap] = {}
+    bias: SliceBias | None = None
+    """None where it is not judged."""

@@ -51,7 +51,7 @@ def miscalibrated(model: ModelResult, result: Result) -> Judgement:
         return Skipped("no_probabilities")
     if has_one_class(result):
         return Skipped("one_class_only")
-    gap = sum(b.share * abs(b.observed - b.predicted) for b in calibration.bins)
+    gap = calibration.mean_gap
     rarer = min(calibration.mean_observed, 1 - calibration.mean_observed)
     if calibration.p_value >= 0.05 / len(result.models) or gap < min(0.03, max(rarer, 1 / result.rows) / 5):
         return TOO_LITTLE if _possible_gap(calibration) > min(0.15, 1.5 * rarer) else Passed()

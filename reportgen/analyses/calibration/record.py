@@ -18,6 +18,10 @@ class Calibration(Record):
     p_value: float
     """Of "the probabilities are right", corrected for the number of bins."""
 
+    @property
+    def mean_gap(self) -> float:
+        return sum(b.share * abs(b.observed - b.predicted) for b in self.bins)
+
 
 class Miscalibrated(Evidence):
     section = "calibration"

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from reportgen.analyses.slices.record import UnevenErrors, WeakSlice
+from reportgen.analyses.slices.record import BiasedSlice, UnevenErrors, WeakSlice
 from reportgen.records.findings import Evidence
 from reportgen.records.measures import Metric, Record
 
@@ -95,6 +95,9 @@ class Disparity(Evidence):
             return False
         if isinstance(other, Disparity):
             return not other.leads
+        if isinstance(other, BiasedSlice):
+            same_cause = self.metric not in ("mae", "accuracy")
+            return same_cause and other.column == self.column and other.slice in (self.slice, self.reference)
         if isinstance(other, WeakSlice):
             # A worse ranking is another matter than where the threshold falls.
             same_cause = other.metric != model.skill_metric or self.metric in ("mae", "accuracy")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from reportgen.analyses.slices.record import (
+    BiasedSlice,
     SkillBetweenSlices,
     SliceEvidence,
     SliceRegression,
@@ -27,7 +28,8 @@ from reportgen.document.sections.tables import (
 from reportgen.document.text.subject import Subject
 from reportgen.document.view import Contribution
 from reportgen.plots.axis import Axis
-from reportgen.records.slices import Slice, SliceColumn
+from reportgen.records.measures import Unit
+from reportgen.records.slices import Slice, SliceBias, SliceColumn
 from reportgen.result import ModelResult
 
 _MOST_ROWS, _MOST_PERIODS, _MODELS_PER_TABLE = 24, 8, 3
@@ -36,7 +38,9 @@ _MOST_ROWS, _MOST_PERIODS, _MODELS_PER_TABLE = 24, 8, 3
 SliceRow = tuple[Slice, ...]
 """One slice, for each model in turn."""
 
-Flags = dict[tuple[str, str], SliceEvidence]
+Flag = SliceEvidence | BiasedSlice
+
+Flags = dict[tuple[str, str], Flag]
 """By model and slice value."""
 
 
@@ -80,10 +84,10 @@ def _parts(model: ModelResult, column: SliceColumn) -> list[Slice]:
 
 
 def _flags(subject: Subject, column: SliceColumn) -> Flags:
-    """A regression outranks a weakness."""
+    """A regression outranks a weakness, and that a bias."""
     return {
         (finding.model, evidence.slice): evidence
-        for kind in (WeakSlice, SliceRegression)
+        for kind in (BiasedSlice, WeakSlice, SliceRegression)
         for finding, evidence in subject.evidence
         if isinstance(evidence, kind) and evidence.column == column.column and finding.model is not None
     }
@@ -94,7 +98,8 @@ def _leading_flags(subject: Subject, flags: Flags) -> tuple[str, set[str], list[
     places: dict[tuple[str, str], set[str]] = {}
     for (model, value), evidence in flags.items():
         places.setdefault((model, evidence.code), set()).add(value)
-    lead, code = min(places, key=lambda key: (key[0] != subject.focus.name, key[1] != SliceRegression.code))
+    ranks = (SliceRegression.code, WeakSlice.code, BiasedSlice.code)
+    lead, code = min(places, key=lambda key: (key[0] != subject.focus.name, ranks.index(key[1])))
     values = places[lead, code]
     return code, values, [model for model, other in places if other == code and places[model, code] >= values]
 
@@ -105,8 +110,9 @@ def _title(subject: Subject, column: SliceColumn) -> str:
     if flags:
         code, values, models = _leading_flags(subject, flags)
         weak = subject.quoted_list(subject.slice_value(part) for part in parts if part.value in values)
-        key = f"slices.{code}_title" if subject.several else "slices.weak_title"
-        return say(key, column=name, values=weak, models=subject.quoted_list(models, 2))
+        title = say(f"slices.{code}_title", column=name, values=weak)
+        who = subject.quoted_list(models, 2)
+        return say("slices.in_models", text=title, models=who) if subject.several else title
     for kind, key in ((SkillBetweenSlices, "between"), (UnevenErrors, "uneven")):
         if any(isinstance(e, kind) and dict(e)["column"] == column.column for _, e in subject.evidence):
             return say(f"slices.{key}_title", column=name)
@@ -145,6 +151,11 @@ def _table(subject: Subject, models: list[ModelResult], column: SliceColumn, mos
     for metric in dict.fromkeys((*beside, name)):
         if metric in shown[0][0].metrics:
             columns.append(_values(subject, metric, shown, models, flags))
+    if any(
+        isinstance(evidence, BiasedSlice) and evidence.column == column.column
+        for _, evidence in subject.evidence
+    ):
+        columns.insert(-1, _biases(subject, shown))
     axis, colours = _axis(subject, models[0], shown), [pen_of(subject, model).colour for model in models]
     strips = [ruler(subject, axis)]
     for parts, skill in zip(shown, columns[-1][1:], strict=True):
@@ -161,12 +172,41 @@ def _values(
     column, in_turn = [heading], iter(values)
     for parts in shown:
         cell = next(in_turn) if len(parts) == 1 else Cell(" / ".join(next(in_turn).text for _ in parts))
-        flagged = any(flag.metric == name for flag in _flags_on(parts[0], models, flags).values())
+        on_slice = _flags_on(parts[0], models, flags).values()
+        flagged = any(isinstance(flag, SliceEvidence) and flag.metric == name for flag in on_slice)
         column.append(replace(cell, style="number worse" if flagged else "number"))
     return column
 
 
-def _flags_on(part: Slice, models: list[ModelResult], flags: Flags) -> dict[str, SliceEvidence]:
+def _biases(subject: Subject, shown: list[SliceRow]) -> Column:
+    """Each model's mean prediction, above the actual mean. Of many classes, only where one is off."""
+    say, column = subject.say, [Cell(subject.say("slices.bias_column"), style="number")]
+    has_many = bool(subject.result.classes) and subject.result.positive is None
+    for parts in shown:
+        biased = [part.bias for part in parts if part.bias and part.bias.outcome == "biased"]
+        biases = biased[:1] if has_many else [part.bias for part in parts if part.bias]
+        if not biases:
+            column.append(Cell("–", style="number"))
+            continue
+        first = biases[0]
+        actual, *predicted = _means(subject, first, first.actual, *(bias.predicted for bias in biases))
+        said = " / ".join(predicted)
+        if has_many:
+            about = say("slices.confidence") if first.label is None else subject.kind(first.label)
+            said = say("format.of_model", model=about, text=said)
+        column.append(Cell(said, say("slices.actual", value=actual), "number worse" if biased else "number"))
+    return column
+
+
+def _means(subject: Subject, bias: SliceBias | BiasedSlice, *values: float) -> list[str]:
+    """With the digits that the bias's range supports."""
+    unit: Unit = "percent" if subject.result.classes else "quantity"
+    numbers = subject.say.numbers
+    decimals = numbers.decimals(unit, [bias.actual, bias.predicted], bias.high - bias.low)
+    return [numbers.write(unit, value, decimals) for value in values]
+
+
+def _flags_on(part: Slice, models: list[ModelResult], flags: Flags) -> dict[str, Flag]:
     return {model.name: flag for model in models if (flag := flags.get((model.name, part.value)))}
 
 
@@ -245,6 +285,56 @@ def _(evidence: WeakSlice | SliceRegression, subject: Subject, model: ModelResul
 
 
 @further_values.register
+def _(biased: BiasedSlice, subject: Subject, model: ModelResult) -> Placeholders:
+    say = subject.say
+    predicted, actual, *ends = _means(
+        subject, biased, biased.predicted, biased.actual, biased.low, biased.high
+    )
+    effects = (
+        _effect(subject, weak)
+        for finding, weak in subject.evidence
+        if isinstance(weak, WeakSlice) and finding.model == model.name and biased.explains(weak, model)
+    )
+    return {
+        "variant": f"{_what_is_said(subject, biased)}_",
+        "fault": _bias_in_words(subject, biased),
+        "rows": subject.rows(biased.rows),
+        "kind": _class_of(subject, biased),
+        "predicted": predicted,
+        "actual": actual,
+        "range": say.span(*ends),
+        "more": say.sentences(*effects, say("finding.biased_slice.action")),
+    }
+
+
+def _effect(subject: Subject, weak: WeakSlice) -> str:
+    if weak.loses_to_its_mean:
+        return subject.say("finding.biased_slice.effect.mean")
+    value, other = subject.say.values(weak.metric, weak.value, weak.others)
+    return subject.say(f"finding.biased_slice.effect.{weak.metric}", value=value, other=other)
+
+
+def _what_is_said(subject: Subject, biased: BiasedSlice) -> str:
+    if not subject.result.classes:
+        return "amount"
+    return "probability" if subject.result.positive is not None or biased.label is not None else "confidence"
+
+
+def _class_of(subject: Subject, biased: BiasedSlice) -> str:
+    return subject.positive if biased.label is None else subject.kind(biased.label)
+
+
+def _bias_in_words(subject: Subject, biased: BiasedSlice) -> str:
+    """ "predictions run low for age “young”"."""
+    said = "class" if biased.label is not None else _what_is_said(subject, biased)
+    return subject.say(
+        f"slices.runs.{said}_{'low' if biased.runs_low else 'high'}",
+        kind=_class_of(subject, biased),
+        slice=subject.slice_name(biased.column, biased.slice),
+    )
+
+
+@further_values.register
 def _(evidence: UnevenErrors, subject: Subject, model: ModelResult) -> Placeholders:
     value, best = subject.say.values(evidence.metric, evidence.value, evidence.best_value)
     best_slice = subject.slice(evidence.column, evidence.best_slice)
@@ -267,10 +357,10 @@ def _(evidence: SkillBetweenSlices, subject: Subject, model: ModelResult) -> Pla
 
 
 def _weakness(subject: Subject, model: ModelResult) -> str:
-    weak = subject.finding(WeakSlice, model)
-    return (
-        subject.say("verdict.weak_slice", slice=subject.slice_name(weak.column, weak.slice)) if weak else ""
-    )
+    if weak := subject.finding(WeakSlice, model):
+        return subject.say("verdict.weak_slice", slice=subject.slice_name(weak.column, weak.slice))
+    biased = subject.finding(BiasedSlice, model)
+    return subject.say("slices.biased_verdict", fault=_bias_in_words(subject, biased)) if biased else ""
 
 
 def _limits(subject: Subject, model: ModelResult) -> Iterator[str]:

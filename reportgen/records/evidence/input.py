@@ -50,4 +50,4 @@ class LabelContradictsScore(Evidence):
 
     def explains(self, other: Evidence, model: "ModelResult") -> bool:
         about_scores = ("worse_than_chance", "no_skill", "miscalibrated", "poor_threshold", "weak_slice")
-        return self.grave and other.code in about_scores
+        return self.grave and other.code in (*about_scores, "biased_slice")

@@ -40,7 +40,7 @@ class NoSkill(SkillEvidence):
 class WorseThanChance(SkillEvidence):
     severity, causes = (
         "critical",
-        ("no_skill", "miscalibrated", "accuracy_paradox", "weak_slice", "uneven_errors"),
+        ("no_skill", "miscalibrated", "accuracy_paradox", "weak_slice", "biased_slice", "uneven_errors"),
     )
     low: float | None
     high: float

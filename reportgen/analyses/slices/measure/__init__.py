@@ -1,6 +1,7 @@
 """Each slice's metrics, and how it differs from the others of its column and from the reference."""
 
 from reportgen.analyses.slices.measure import rules
+from reportgen.analyses.slices.measure.bias import slice_biases
 from reportgen.engine.features import Analysis
 from reportgen.engine.groups import slice_gap
 from reportgen.engine.measured import MeasuredSlice, by_column
@@ -10,7 +11,7 @@ from reportgen.engine.population import Population
 from reportgen.options import Options
 from reportgen.records.decisions import Comparison
 from reportgen.records.measures import Metric
-from reportgen.records.slices import Slice
+from reportgen.records.slices import Slice, SliceBias
 from reportgen.result import Result
 
 
@@ -67,12 +68,29 @@ def skill_within(parts: list[MeasuredSlice], index: int) -> dict[str, Metric]:
     return skills
 
 
+def with_biases(described: list[Slice], population: Population, index: int, result: Result) -> list[Slice]:
+    """For one model. Beside prices for its errors, a prediction is not meant to be the mean."""
+    if result.costs and not result.classes:
+        return described
+    parts, truths = population.slices, {s.value for s in result.source.settings if s.option == "truth"}
+    tests = sum(len(part.measured.models) for part in parts if not part.measured.models[0].has_few_rows)
+    biases: list[SliceBias | None] = []
+    for column, in_column in by_column(parts).items():
+        models = [part.measured.models[index] for part in in_column]
+        biases += (
+            [None] * len(models)
+            if column in truths
+            else slice_biases(models, population.scales.centre, tests)
+        )
+    return [part.model_copy(update={"bias": bias}) for part, bias in zip(described, biases, strict=True)]
+
+
 def _measure(population: Population, result: Result, options: Options) -> Result:
     parts, imbalance = population.slices, population.plan.task.imbalance(result.truth)
     models = [
         model.model_copy(
             update={
-                "slices": describe_slices(parts, index, imbalance),
+                "slices": with_biases(describe_slices(parts, index, imbalance), population, index, result),
                 "skill_within": skill_within(parts, index),
             }
         )

@@ -1,8 +1,15 @@
 """Rules about parts of the data. Their verdicts already allow for the number of slices."""
 
+import math
 from collections.abc import Sequence
 
-from reportgen.analyses.slices.record import SkillBetweenSlices, SliceRegression, UnevenErrors, WeakSlice
+from reportgen.analyses.slices.record import (
+    BiasedSlice,
+    SkillBetweenSlices,
+    SliceRegression,
+    UnevenErrors,
+    WeakSlice,
+)
 from reportgen.engine.features import tasks
 from reportgen.engine.groups import least_gap, least_rate_gap
 from reportgen.engine.rules.decisions import decision_on
@@ -10,7 +17,7 @@ from reportgen.engine.rules.rule import TOO_LITTLE, Judgement, Passed, Skipped, 
 from reportgen.engine.rules.skill import may_be
 from reportgen.records.findings import Evidence
 from reportgen.records.measures import Difference, Metric
-from reportgen.records.slices import Slice
+from reportgen.records.slices import Slice, SliceBias
 from reportgen.result import ModelResult, Result
 from reportgen.tallies.rows import SMALLEST_SLICE
 
@@ -126,6 +133,44 @@ def _loses_to_its_mean(part: Slice, model: ModelResult) -> WeakSlice | None:
 
 
 @model_rule
+def biased_slice(model: ModelResult, result: Result) -> Judgement:
+    """In a slice, predictions or probabilities clearly run high or low, and clearly more so than elsewhere.
+
+    That is by 15% of the mean or of the rarer outcome's share, or by 0.4 of the slice's RMSE. Slices that
+    follow from the truth are not judged.
+    """
+    if not any(part.bias for part in model.slices):
+        return None
+    evidence = [
+        BiasedSlice(
+            column=part.column,
+            slice=part.value,
+            rows=part.rows,
+            makes_overall=_makes_overall(part.column, part.bias, model),
+            **part.bias.model_dump(exclude={"outcome", "share"}),
+        )
+        for part in model.slices
+        if part.bias and part.bias.outcome == "biased"
+    ]
+    evidence.sort(key=lambda biased: -biased.rows * abs(biased.actual - biased.predicted))
+    doubtful = [part for part in model.slices if part.bias and part.bias.outcome == "unclear"]
+    return _unless_unseen(evidence, doubtful, result)
+
+
+def _makes_overall(column: str, bias: SliceBias, model: ModelResult) -> bool:
+    sign = math.copysign(1, bias.actual - bias.predicted)
+    made = sum(
+        part.bias.share * max(sign * (part.bias.actual - part.bias.predicted), 0)
+        for part in model.slices
+        if part.column == column and part.bias and part.bias.outcome == "biased"
+    )
+    if model.calibration:
+        return made >= 2 / 3 * model.calibration.mean_gap
+    overall = model.metrics["bias"].value
+    return overall is not None and 0 < 2 / 3 * sign * overall <= made
+
+
+@model_rule
 def slice_regression(model: ModelResult, result: Result) -> Judgement:
     """Within a slice, a model is clearly worse than the reference, by as much as `weak_slice` asks.
 
@@ -237,4 +282,4 @@ def skill_between_slices(model: ModelResult, result: Result) -> Judgement:
     return evidence or (TOO_LITTLE if unseen else Passed())
 
 
-RULES = (slice_regression, weak_slice, skill_between_slices, uneven_errors)
+RULES = (slice_regression, weak_slice, biased_slice, skill_between_slices, uneven_errors)
