@@ -13,7 +13,7 @@ import numpy as np
 
 from reportgen.engine.formulas.labels import class_recalls
 from reportgen.engine.formulas.scores import roc_auc
-from reportgen.engine.measured import Measured
+from reportgen.engine.measured import SMALLEST_CLASS, Measured
 from reportgen.records.measures import Direction, Metric
 from reportgen.records.slices import SliceGap
 from reportgen.statistics.estimate import Estimate
@@ -21,6 +21,9 @@ from reportgen.statistics.intervals import average, difference
 from reportgen.statistics.significance import Test
 from reportgen.tallies.parts import Tally, priced_bins, ranked_bins
 from reportgen.tallies.sums import leave_one_out
+
+RATES = ("false_positive_rate", "recall")
+"""Those of a binary model's negatives and of its positives."""
 
 
 @dataclass(frozen=True)
@@ -120,11 +123,15 @@ def class_skill_within(slices: list[Measured]) -> Estimate | None:
     return average([_averaged(label, skills) for label in labels]) if labels else None
 
 
-def _by_class(model: Measured) -> ClassSkills:
+def _recalls(model: Measured) -> ClassSkills:
     assert model.matrix is not None
+    recalls = model.estimated(lambda part: class_recalls(part.matrix) if part.matrix else {})
+    return {label: (e.remembered(), model.matrix.weight.actual[label]) for label, e in recalls.items()}
+
+
+def _by_class(model: Measured) -> ClassSkills:
     if not model.columns:
-        recalls = model.estimated(lambda part: class_recalls(part.matrix) if part.matrix else {})
-        return {label: (e.remembered(), model.matrix.weight.actual[label]) for label, e in recalls.items()}
+        return _recalls(model)
     aucs = model.estimated(lambda part: {label: roc_auc.estimate(r) for label, r in part.by_class.items()})
     return {
         label: (auc.remembered(), ranking.pairs_per_row)
@@ -159,10 +166,46 @@ def _stratified(ours: ClassSkills, others: list[ClassSkills]) -> Contrast | None
     return contrast(mean, average([_averaged(label, others) for label in shared], stretch=stretch))
 
 
+def sole_classes(slices: list[Measured]) -> list[int | None]:
+    """For each slice, the class that it holds by its nature, as a kind of attack does, and not for its size."""
+    if not slices[0].plan.task.has_classes:
+        return [None] * len(slices)
+    rows = np.array([part.matrix.rows.actual for part in slices if part.matrix])
+    sizes, labels = rows.sum(axis=1), rows.argmax(axis=1)
+    outside, expected = sizes - rows.max(axis=1), sizes * (1 - rows.sum(axis=0)[labels] / rows.sum())
+    by_nature = (expected >= 10 + 3 * outside) | ((expected > 0) & ~outside.any())
+    return [
+        int(label) if is_natural and few < SMALLEST_CLASS and not part.has_few_rows else None
+        for part, label, few, is_natural in zip(slices, labels, outside, by_nature, strict=True)
+    ]
+
+
+def sole_rate(part: Measured) -> str:
+    """The metric that judges a slice by its most frequent class alone."""
+    assert part.matrix is not None
+    return RATES[part.matrix.rows.actual.argmax()] if part.plan.task.has_positive else "accuracy"
+
+
+def sole_class_contrasts(slices: list[Measured]) -> list[Contrasts]:
+    """Of many classes: a slice that holds one, against that class's recall in the other slices."""
+    sole, by_slice = sole_classes(slices), list[Contrasts]()
+    recalls = [_recalls(part) for part in slices] if any(label is not None for label in sole) else []
+    for at, label in enumerate(sole):
+        others = [own for index, own in enumerate(recalls) if index != at and label in own]
+        gap = (
+            contrast(recalls[at][label][0], _averaged(label, others))
+            if label is not None and others
+            else None
+        )
+        by_slice.append({"accuracy": replace(gap, explained=gap.others)} if gap else {})
+    return by_slice
+
+
 def rate_contrasts(slices: list[Measured]) -> list[Contrasts]:
     """A binary model's recall and false positive rate at its threshold."""
     by_slice: list[Contrasts] = [{} for _ in slices]
-    for name, label in (("recall", 1), ("false_positive_rate", 0)):
+    sole = sole_classes(slices)
+    for label, name in reversed(list(enumerate(RATES))):
         rates: list[ClassSkills] = [
             {label: (rate.remembered(), m.matrix.weight.actual[label])}
             if m.matrix and (rate := m.estimate(name))
@@ -173,7 +216,8 @@ def rate_contrasts(slices: list[Measured]) -> list[Contrasts]:
             others = [rate for index, rate in enumerate(rates) if rate and index != at]
             if rates[at] and others and (gap := contrast(rates[at][label][0], _averaged(label, others))):
                 worst = min if label else max
-                by_slice[at][name] = replace(gap, explained=worst(explained, gap.others))
+                allowed = worst(explained, gap.others) if sole[at] is None else gap.others
+                by_slice[at][name] = replace(gap, explained=allowed)
     return by_slice
 
 

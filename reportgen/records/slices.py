@@ -55,6 +55,9 @@ class Slice(Record):
     rows: int
     positives: int | None = None
     too_small: bool
+    """For its skill to be judged. The rate of its most frequent class may still be."""
+    sole_class: str | None = None
+    """The class that it holds by its nature. It is then judged on that class's rate, and is not too small."""
     metrics: dict[str, Metric]
     others: float | None = None
     """The model's skill metric in the column's other slices."""

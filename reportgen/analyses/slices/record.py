@@ -33,6 +33,8 @@ class WeakSlice(SliceEvidence):
     others: float
     loses_to_its_mean: bool = False
     """Then `others` is the error of always predicting the slice's own mean."""
+    sole_class: str | None = None
+    """The one class that the slice holds. Then `others` is that class's rate in the other slices."""
 
     def case(self) -> object:
         return self.metric, self.loses_to_its_mean

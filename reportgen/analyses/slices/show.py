@@ -116,7 +116,7 @@ def _title(subject: Subject, column: SliceColumn) -> str:
     for kind, key in ((SkillBetweenSlices, "between"), (UnevenErrors, "uneven")):
         if any(isinstance(e, kind) and dict(e)["column"] == column.column for _, e in subject.evidence):
             return say(f"slices.{key}_title", column=name)
-    tested = any(part.versus_others for part in parts)
+    tested = any(part.versus_others or part.gaps for part in parts)
     return say("slices.even_title" if tested else "slices.untested_title", column=name)
 
 
@@ -135,7 +135,7 @@ def _timeline(subject: Subject, models: list[ModelResult], column: SliceColumn) 
 
 def _table(subject: Subject, models: list[ModelResult], column: SliceColumn, most: int) -> Table:
     """One row per slice, with each model's skill metric as a number and as a dot."""
-    say, name, flags = subject.say, models[0].skill_metric, _flags(subject, column)
+    say, name, flags = subject.say, _plotted(subject, models[0], column), _flags(subject, column)
     every = list(zip(*(_parts(model, column) for model in models), strict=True))
     shown = _chosen(every, {value for _, value in flags}, name, most)
     labels = [_label(subject, parts[0], models, flags) for parts in shown]
@@ -147,7 +147,11 @@ def _table(subject: Subject, models: list[ModelResult], column: SliceColumn, mos
     if subject.result.positive:
         counts = ("–" if part.positives is None else say.numbers.count(part.positives) for part, *_ in shown)
         columns.append(number_column(say("column.positives"), counts))
-        beside = ["recall", "false_positive_rate"]
+        beside = [rate for rate in ("recall", "false_positive_rate") if rate != name]
+    elif name == "accuracy":
+        beside = []
+    elif any(part.sole_class for part, *_ in shown):
+        beside = ["accuracy"]
     for metric in dict.fromkeys((*beside, name)):
         if metric in shown[0][0].metrics:
             columns.append(_values(subject, metric, shown, models, flags))
@@ -156,12 +160,23 @@ def _table(subject: Subject, models: list[ModelResult], column: SliceColumn, mos
         for _, evidence in subject.evidence
     ):
         columns.insert(-1, _biases(subject, shown))
-    axis, colours = _axis(subject, models[0], shown), [pen_of(subject, model).colour for model in models]
+    axis, colours = (
+        _axis(subject, models[0], name, shown),
+        [pen_of(subject, model).colour for model in models],
+    )
     strips = [ruler(subject, axis)]
     for parts, skill in zip(shown, columns[-1][1:], strict=True):
         dots = [dot(p.metrics[name], colour, p.too_small) for p, colour in zip(parts, colours, strict=True)]
         strips.append(strip(subject, axis, dots, models[0].metrics[name].value, skill.text))
-    return table_of("", [*columns, strips], _note(subject, models, len(shown), every), "slices")
+    return table_of("", [*columns, strips], _note(subject, models, name, len(shown), every), "slices")
+
+
+def _plotted(subject: Subject, model: ModelResult, column: SliceColumn) -> str:
+    """The skill metric, unless most of the slices that are judged hold one class and so have none."""
+    judged = [part for part in _parts(model, column) if not part.too_small]
+    if 2 * sum(part.sole_class is not None for part in judged) <= len(judged):
+        return model.skill_metric
+    return "accuracy" if subject.result.positive is None else "recall"
 
 
 def _values(
@@ -232,9 +247,8 @@ def _chosen(every: list[SliceRow], flagged: set[str], name: str, most: int) -> l
     return weak + [parts for parts in rest if parts[0].value in kept]
 
 
-def _axis(subject: Subject, model: ModelResult, shown: list[SliceRow]) -> Axis:
+def _axis(subject: Subject, model: ModelResult, name: str, shown: list[SliceRow]) -> Axis:
     """Every dot fits, but the ranges of slices too small to judge may run off the ends."""
-    name = model.skill_metric
     judged = [parts for parts in shown if not parts[0].too_small] or shown
     values = [model.metrics[name].value, *(part.metrics[name].value for parts in shown for part in parts)]
     return metric_axis(subject, name, (part.metrics[name] for parts in judged for part in parts), *values)
@@ -251,11 +265,13 @@ def _label(subject: Subject, part: Slice, models: list[ModelResult], flags: Flag
         marks.append(mark)
     if marks:
         return Cell(name, " ".join(marks), "worse")
+    if part.sole_class is not None:
+        return Cell(name, say("slices.sole_class", kind=subject.kind(part.sole_class)))
     return Cell(name, say("slices.too_small"), "quiet") if part.too_small else Cell(name)
 
 
-def _note(subject: Subject, models: list[ModelResult], shown: int, every: list[SliceRow]) -> str:
-    say, name = subject.say, models[0].skill_metric
+def _note(subject: Subject, models: list[ModelResult], name: str, shown: int, every: list[SliceRow]) -> str:
+    say = subject.say
     overall, order = say.show(name, models[0].metrics[name]).value, ""
     if subject.several:
         overall = say("format.aside", text=overall, aside=subject.name(models[0].name))
@@ -274,8 +290,15 @@ def _(evidence: WeakSlice | SliceRegression, subject: Subject, model: ModelResul
     rival = evidence.others if isinstance(evidence, WeakSlice) else evidence.reference_value
     value, other = subject.say.values(evidence.metric, evidence.value, rival)
     variant = {"recall": "recall_", "false_positive_rate": "alarms_"}.get(evidence.metric, "")
+    kind = ""
+    if isinstance(evidence, WeakSlice) and evidence.loses_to_its_mean:
+        variant = "mean_"
+    elif isinstance(evidence, WeakSlice) and evidence.sole_class is not None:
+        variant = "sole_alarms_" if evidence.metric == "false_positive_rate" else "sole_"
+        kind = subject.kind(evidence.sole_class)
     return {
-        "variant": "mean_" if isinstance(evidence, WeakSlice) and evidence.loses_to_its_mean else variant,
+        "variant": variant,
+        "kind": kind,
         "slice": subject.slice_name(evidence.column, evidence.slice),
         "metric": subject.say.metric_inline(evidence.metric),
         "rows": subject.rows(evidence.rows),

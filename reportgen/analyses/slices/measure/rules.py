@@ -15,6 +15,7 @@ from reportgen.engine.groups import least_gap, least_rate_gap
 from reportgen.engine.rules.decisions import decision_on
 from reportgen.engine.rules.rule import TOO_LITTLE, Judgement, Passed, Skipped, model_rule
 from reportgen.engine.rules.skill import may_be
+from reportgen.records.decisions import Comparison
 from reportgen.records.findings import Evidence
 from reportgen.records.measures import Difference, Metric
 from reportgen.records.slices import Slice, SliceBias
@@ -30,7 +31,7 @@ def _matters(metric: Metric, difference: float | None, level: float | None) -> b
 
 
 def _rate_matters(name: str, worse: float, better: float, part: float = 1.0) -> bool:
-    ours, theirs = (1 - worse, 1 - better) if name == "recall" else (worse, better)
+    ours, theirs = (1 - worse, 1 - better) if name in ("recall", "accuracy") else (worse, better)
     return ours - theirs >= part * least_rate_gap(theirs)
 
 
@@ -41,6 +42,10 @@ def _may_hide_much(metric: Metric, gap: Difference | None, level: float | None) 
     if metric.better == "lower":
         return gap.high > least_gap(metric, level, 10)
     return gap.low < -least_gap(metric, level, 20)
+
+
+def _is_wide(rate: Difference) -> bool:
+    return rate.width is None or rate.width > 0.5
 
 
 def _largest_first(gap: Difference | SliceRegression | None) -> float:
@@ -60,11 +65,12 @@ def weak_slice(model: ModelResult, result: Result) -> Judgement:
 
     That is on the metric that `no_skill` uses, or on recall or false alarms at the threshold beyond what its
     share of positives explains. A regression's slice is weak if its error is larger both absolutely and
-    relatively, or if the model loses to the slice's own mean where it beats most others'.
+    relatively, or if the model loses to the slice's own mean where it beats most others'. A slice that holds
+    one class is judged on that class's rate.
     """
     if not model.slices:
         return None
-    if not any(part.versus_others for part in model.slices):
+    if not any(part.versus_others or part.gaps or part.sole_class for part in model.slices):
         return Skipped("slices_too_small")
     name, evidence, doubtful = model.skill_metric, [], []
     second = tasks()[result.task].second_opinion or ""
@@ -77,6 +83,8 @@ def weak_slice(model: ModelResult, result: Result) -> Judgement:
         )
         if weak:
             evidence.append(weak)
+        elif part.sole_class is not None:
+            doubtful += [part] if any(map(_is_wide, part.gaps.values())) else []
         elif may_be_chance or (_may_hide_much(skill, part.versus_others, part.others) and not large_by_size):
             doubtful.append(part)
     return _unless_unseen(evidence, doubtful, result)
@@ -107,9 +115,10 @@ def _weak_rate(part: Slice, model: ModelResult) -> WeakSlice | None:
     for name, gap in part.gaps.items():
         if not gap.beyond_base_rate or gap.explained is None:
             continue
-        value, overall = part.metrics[name].defined, model.metrics[name].defined
+        of_class = (own.metrics["recall"] for own in model.per_class if own.label == part.sole_class)
+        value, overall = part.metrics[name].defined, next(of_class, model.metrics[name]).defined
         if _rate_matters(name, value, gap.explained) and _rate_matters(name, value, overall, part=0.5):
-            return _weak(part, name, gap.others, gap)
+            return _weak(part, name, gap.others, gap).model_copy(update={"sole_class": part.sole_class})
     return None
 
 
@@ -185,19 +194,19 @@ def slice_regression(model: ModelResult, result: Result) -> Judgement:
         for g in result.comparisons
         if g.model == model.name and g.slice_column
     }
-    if not tested:
+    if not tested and not decision.rate_losses and not any(part.sole_class for part in model.slices):
         return Skipped("slices_too_small")
     losses, doubtful = {}, []
     for ours, theirs in zip(model.slices, reference.slices, strict=True):
         gap = tested.get((ours.column, ours.value))
         name = gap.metric if gap else model.skill_metric
         metric, before = ours.metrics[name], theirs.metrics.get(name, ours.metrics[name]).value
-        if gap and gap.verdict == "worse" and _matters(metric, gap.difference, before):
+        if gap and gap.verdict == "worse" and _loss_matters(ours, gap, before):
             place = {"column": ours.column, "slice": ours.value, "rows": ours.rows, "metric": name}
             losses[ours.column, ours.value] = (
                 place | gap.model_dump(include=_RANGE) | {"value": metric.value, "reference_value": before}
             )
-        elif _may_hide_much(metric, gap, before):
+        elif (gap or ours.sole_class is None) and _may_hide_much(metric, gap, before):
             doubtful.append(ours)
     for loss in decision.rate_losses:
         if _rate_matters(loss.metric, loss.value, loss.reference_value):
@@ -208,6 +217,13 @@ def slice_regression(model: ModelResult, result: Result) -> Judgement:
     return _unless_unseen(sorted(evidence, key=_largest_first), doubtful, result)
 
 
+def _loss_matters(part: Slice, gap: Comparison, before: float | None) -> bool:
+    metric = part.metrics[gap.metric]
+    if part.sole_class is None or before is None:
+        return _matters(metric, gap.difference, before)
+    return _rate_matters(gap.metric, metric.defined, before)
+
+
 @model_rule
 def uneven_errors(model: ModelResult, result: Result) -> Judgement:
     """Recall or the false positive rate differs clearly between slices, whatever the cause.
@@ -216,7 +232,7 @@ def uneven_errors(model: ModelResult, result: Result) -> Judgement:
     """
     if not model.slices or result.positive is None:
         return None
-    if not any(part.gaps for part in model.slices):
+    if not any(part.gaps or part.sole_class for part in model.slices):
         return Skipped("slices_too_small")
     evidence = []
     for column in result.slice_columns:
@@ -226,7 +242,7 @@ def uneven_errors(model: ModelResult, result: Result) -> Judgement:
     doubtful = [
         part
         for part in model.slices
-        if not part.gaps or any(gap.width is None or gap.width > 0.5 for gap in part.gaps.values())
+        if part.too_small or not (part.gaps or part.sole_class) or any(map(_is_wide, part.gaps.values()))
     ]
     return _unless_unseen(evidence, doubtful, result)
 
