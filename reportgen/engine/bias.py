@@ -90,14 +90,16 @@ class _Probability(Level):
         return np.array([np.bincount(bands, line, len(_BANDS)) for line in lines])
 
     def _shared(self, others: Sequence[Self]) -> tuple[float, float]:
-        """As other rows with like probabilities fare. Where there are few, by the others' shift in the odds.
+        """As other rows with like probabilities fare. Where there are few, by a line through the others.
 
         So no fault that depends on the probability alone, such as overconfidence, is held against a group.
         """
         weight, expected, _ = self._bands
         their_weight, their_expected, their_positives = np.sum([other._bands for other in others], axis=0)
-        shift = _shift(their_weight, their_expected, float(their_positives.sum()))
-        rates, their_rates = _shifted(weight, expected, shift), _shifted(their_weight, their_expected, shift)
+        odds, their_odds = _log_odds(weight, expected), _log_odds(their_weight, their_expected)
+        per_weight = sum(other.trials for other in others) / their_weight.sum()
+        line = _fitted_line(their_odds, per_weight * their_weight, per_weight * their_positives)
+        rates, their_rates = _on_line(line, odds), _on_line(line, their_odds)
         borrowed = _quotient(weight, their_weight + 0.1 * weight)
         positives = weight @ rates + borrowed @ (their_positives - their_weight * their_rates)
         variance, their_variance = (
@@ -112,21 +114,29 @@ def _quotient(top: Floats, bottom: Floats) -> Floats:
     return top / np.where(bottom > 0, bottom, 1)
 
 
-def _shifted(weight: Floats, expected: Floats, shift: float) -> Floats:
-    """Each band's mean probability, with this much added to its log odds."""
+def _log_odds(weight: Floats, expected: Floats) -> Floats:
+    """Of each band's mean probability."""
     rates = _quotient(expected, weight).clip(1e-9, 1 - 1e-9)
-    return np.asarray(rates / (rates + (1 - rates) * math.exp(-shift)))
+    return np.asarray(np.log(rates / (1 - rates)))
 
 
-def _shift(weight: Floats, expected: Floats, positives: float) -> float:
-    """That of the log odds with which so many positives are expected."""
-    low, high = -12.0, 12.0
-    for _ in range(20):
-        middle = (low + high) / 2
-        low, high = (
-            (middle, high) if weight @ _shifted(weight, expected, middle) < positives else (low, middle)
-        )
-    return low
+def _on_line(line: Floats, odds: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-(line[0] + line[1] * odds).clip(-30, 30))))
+
+
+def _fitted_line(odds: Floats, rows: Floats, positives: Floats) -> Floats:
+    """The intercept and slope of a logistic fit. The slope stays near 1 unless the rows show otherwise."""
+    design, right, ridge = np.array([np.ones(len(odds)), odds]), np.array([0.0, 1.0]), np.diag([0.01, 10])
+    line = right
+    for _ in range(40):
+        rates = _on_line(line, odds)
+        gradient = design @ (positives - rows * rates) - ridge @ (line - right)
+        step = np.linalg.solve((design * rows * rates * (1 - rates)) @ design.T + ridge, gradient)
+        reach = float(np.abs(step @ design)[rows > 0].max())
+        line = line + step / max(reach / 2, 1)  # a full step from far off overshoots
+        if reach < 1e-6:
+            break
+    return line
 
 
 @dataclass(frozen=True)

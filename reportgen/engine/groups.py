@@ -73,6 +73,13 @@ def slice_gap(tested: Contrast, better: Direction, tests: int) -> SliceGap:
     )
 
 
+def is_beyond(skill: Estimate, explained: float, metric: Metric) -> bool:
+    """Whether a skill that was found to be weak is also clearly and materially worse than this."""
+    gap = Test.from_range(skill.linear(offset=-explained))
+    is_clear = gap.judged(metric.better, 1).verdict == "worse"
+    return is_clear and abs(gap.gap.value) >= least_gap(metric, explained)
+
+
 def against_the_rest(
     slices: list[Measured], names: Sequence[str], least_p: Callable[[Measured, Measured], float] | None = None
 ) -> list[Contrasts]:
@@ -167,7 +174,7 @@ def _stratified(ours: ClassSkills, others: list[ClassSkills]) -> Contrast | None
 
 
 def sole_classes(slices: list[Measured]) -> list[int | None]:
-    """For each slice, the class that it holds by its nature, as a kind of attack does, and not for its size."""
+    """For each slice, the one class that it holds by its nature, as a kind of attack does."""
     if not slices[0].plan.task.has_classes:
         return [None] * len(slices)
     rows = np.array([part.matrix.rows.actual for part in slices if part.matrix])

@@ -201,6 +201,10 @@ class Task(ABC):
         """Each slice of one column against the others."""
         return against_the_rest(slices, [slices[0].skill_metric, *filter(None, [self.second_opinion])])
 
+    def explained_skills(self, groups: list[Measured]) -> list[float | None]:
+        """For each group, how bad its skill metric would be for a model that is as sound as in the others."""
+        return [None] * len(groups)
+
     def skill_within(self, slices: list[Measured]) -> Estimate | None:
         """The skill score that is left when each slice is measured by itself."""
         return None

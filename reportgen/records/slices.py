@@ -63,6 +63,8 @@ class Slice(Record):
     """The model's skill metric in the column's other slices."""
     versus_others: Difference | None = None
     """Of the skill metric; None where it could not be tested."""
+    explained: bool = False
+    """Whether it is worse only as far as the narrow range of an input, or its spread of values, explains."""
     gaps: dict[str, SliceGap] = {}
     bias: SliceBias | None = None
     """None where it is not judged."""

@@ -116,6 +116,8 @@ def _title(subject: Subject, column: SliceColumn) -> str:
     for kind, key in ((SkillBetweenSlices, "between"), (UnevenErrors, "uneven")):
         if any(isinstance(e, kind) and dict(e)["column"] == column.column for _, e in subject.evidence):
             return say(f"slices.{key}_title", column=name)
+    if any(part.explained for part in parts):
+        return say(f"slices.{'narrow' if subject.result.classes else 'wide'}_title", column=name)
     tested = any(part.versus_others or part.gaps for part in parts)
     return say("slices.even_title" if tested else "slices.untested_title", column=name)
 
@@ -138,7 +140,7 @@ def _table(subject: Subject, models: list[ModelResult], column: SliceColumn, mos
     say, name, flags = subject.say, _plotted(subject, models[0], column), _flags(subject, column)
     every = list(zip(*(_parts(model, column) for model in models), strict=True))
     shown = _chosen(every, {value for _, value in flags}, name, most)
-    labels = [_label(subject, parts[0], models, flags) for parts in shown]
+    labels = [_label(subject, parts, models, flags) for parts in shown]
     columns = [
         [Cell(subject.column(column.column)), *labels],
         rows_column(subject, (p[0].rows for p in shown)),
@@ -254,9 +256,10 @@ def _axis(subject: Subject, model: ModelResult, name: str, shown: list[SliceRow]
     return metric_axis(subject, name, (part.metrics[name] for parts in judged for part in parts), *values)
 
 
-def _label(subject: Subject, part: Slice, models: list[ModelResult], flags: Flags) -> Cell:
+def _label(subject: Subject, parts: SliceRow, models: list[ModelResult], flags: Flags) -> Cell:
     """A mark names its models, unless it is true of all in the table."""
-    say, name = subject.say, subject.name(subject.slice_value(part))
+    say, part = subject.say, parts[0]
+    name = subject.name(subject.slice_value(part))
     marks, by_model = [], _flags_on(part, models, flags)
     for code in sorted({flag.code for flag in by_model.values()}):
         mark, who = say(f"slices.{code}"), [subject.name(m) for m, e in by_model.items() if e.code == code]
@@ -265,6 +268,8 @@ def _label(subject: Subject, part: Slice, models: list[ModelResult], flags: Flag
         marks.append(mark)
     if marks:
         return Cell(name, " ".join(marks), "worse")
+    if any(own.explained for own in parts):
+        return Cell(name, say("slices.narrow" if subject.result.classes else "slices.wide"))
     if part.sole_class is not None:
         return Cell(name, say("slices.sole_class", kind=subject.kind(part.sole_class)))
     return Cell(name, say("slices.too_small"), "quiet") if part.too_small else Cell(name)

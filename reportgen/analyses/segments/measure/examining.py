@@ -98,17 +98,19 @@ class Examination:
         if hypothesis.against_reference:
             return holdout.loss()
         plan, sample, candidate = self.rows.plan, self.sample, hypothesis.candidate
-        if not plan.task.has_classes:
-            return holdout.weak_skill(lambda: None)
         outside = ~np.any([candidate.rows, *(h.candidate.rows for h in earlier)], axis=0)
+        assert self.rows.fitted is not None
+        like_parts = partial(skill_in_like_parts, plan, self.rows.fitted, sample, candidate, outside)
+        if not plan.task.has_classes:
+            return holdout.weak_skill(like_parts)
         mistakes = holdout.many_mistakes(
             partial(mistakes_in_like_rows, plan, sample, candidate.rows, outside)
         )
         # Being mostly wrong is the plainest thing to tell, but a lack of skill is the cause of a poor rate.
         if mistakes and mistakes.metric == "accuracy":
             return mistakes
-        assert self.rows.fitted is not None
-        like_parts = partial(skill_in_like_parts, plan, self.rows.fitted, sample, candidate, outside)
+        if mistakes and not plan.models[-1].score_kind and holdout.is_narrow(like_parts):
+            mistakes = None  # labels cannot show that these rows lie near the threshold
         return holdout.weak_skill(like_parts) or mistakes
 
     def _measured(

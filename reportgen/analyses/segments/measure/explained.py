@@ -1,4 +1,4 @@
-"""How weak a sound classifier would look in a segment, judged on the searched rows.
+"""How weak a sound model would look in a segment, judged on the searched rows.
 
 The features are what the model goes by. Holding one nearly fixed takes away what it says, so the skill within
 any narrow range of it is low; and where it says that positives are rare, few are rightly flagged.
@@ -10,6 +10,7 @@ import numpy as np
 
 from reportgen.analyses.segments.measure.search import Candidate
 from reportgen.analyses.segments.measure.signals import weights
+from reportgen.engine.measured import Measured
 from reportgen.engine.population import Population
 from reportgen.statistics.estimate import Estimate
 from reportgen.tallies.rows import Batch, InMemory, Mask, Plan, SlicePlan, SliceValue
@@ -20,9 +21,9 @@ _NEIGHBOURS = 25
 
 
 def skill_in_like_parts(
-    plan: Plan, scales: Scales, sample: Batch, candidate: Candidate, outside: Mask
+    plan: Plan, scales: Scales, sample: Batch, candidate: Candidate, outside: Mask, inside: Measured
 ) -> Estimate | None:
-    """The last model's, within the other parts into which the segment's features cut the rows as finely."""
+    """The last model's, going by the other parts into which the segment's features cut the rows as finely."""
     cells = np.zeros(len(sample.truth), np.intp)
     for feature, bins in candidate.terms:
         cells = cells * (cells.max() + (strata := feature.strata(bins)).max() + 1) + strata
@@ -35,11 +36,23 @@ def skill_in_like_parts(
     parts = Population(
         rows, rows.plan, fitted=replace(scales, whole=scales.whole[-1:], clusters=None)
     ).every_slice[1:]
-    return plan.task.skill_within([part.measured.models[0] for part in parts]) if parts else None
+    others = [part.measured.models[0] for part in parts]
+    if not others:
+        return None
+    within = plan.task.skill_within(others) if plan.task.has_classes else None
+    explained = plan.task.explained_skills([inside, *others])[0]
+    if explained is None:
+        return within
+    if within is None:
+        return Estimate(explained, lambda z: (explained, explained))
+    return within.linear(offset=min(explained - within.value, 0))
 
 
 def mistakes_in_like_rows(plan: Plan, sample: Batch, inside: Mask, outside: Mask) -> float | None:
-    """The last model's share of mistakes in other rows with the same answers, and the nearest scores."""
+    """The last model's share of mistakes in other rows with the same answers, and the nearest scores.
+
+    It is at least what its own probabilities admit to.
+    """
     model, output, weight = plan.models[-1], sample.outputs[-1], weights(sample)
     predicted, claims = plan.task.predicted(model, output), plan.task.claims(model, output)
     if predicted is None or claims is None:
@@ -58,5 +71,12 @@ def mistakes_in_like_rows(plan: Plan, sample: Batch, inside: Mask, outside: Mask
         below, above = (rows[values.searchsorted(claims[ours], side)] for side in ("left", "right"))
         start = np.maximum(rows.searchsorted(below - _NEIGHBOURS, "right") - 1, 0)
         end = np.minimum(rows.searchsorted(above + _NEIGHBOURS), len(values))
-        expected[ours] = (failed[end] - failed[start]) / (every[end] - every[start])
+        nearest = (failed[end] - failed[start]) / (every[end] - every[start])
+        is_beyond = (below == rows[-1]) | (above == 0)
+        expected[ours] = np.where(is_beyond & (model.score_kind == "margin"), expected[ours], nearest)
+    if model.score_kind == "probability":  # the nearest scores outside a range of a strong input lie far off
+        assert output.score is not None
+        score = output.score
+        given = np.abs(1 - predicted - score) if score.ndim == 1 else score[np.arange(len(score)), predicted]
+        return max(float(np.average(line[inside], weights=weight[inside])) for line in (expected, 1 - given))
     return float(np.average(expected[inside], weights=weight[inside]))

@@ -46,7 +46,7 @@ class Holdout:
     def _contrasts(self) -> Contrasts:
         return self._ours.plan.task.contrasts([self._ours, self.outside.models[-1]])[0]
 
-    def weak_skill(self, explained: Callable[[], Estimate | None]) -> Confirmed | None:
+    def weak_skill(self, explained: Callable[[Measured], Estimate | None]) -> Confirmed | None:
         """It must hold on the task's second opinion too, as for a slice."""
         name, second = self._ours.skill_metric, self._ours.plan.task.second_opinion or ""
         gap, relative = self._contrasts.get(name), self._contrasts.get(second)
@@ -54,11 +54,20 @@ class Holdout:
             return None
         if relative and not self._worse(second, relative.test, relative.others, part=0.5):
             return None
-        if (fair := explained()) and (ours := self._ours.estimate(name)):
+        if (fair := explained(self._ours)) and (ours := self._ours.estimate(name)):
             beyond = contrast(ours, fair)
             if beyond is None or not self._worse(name, beyond.test, beyond.others):
                 return None
         return self._confirmed(name, gap.test, self.outside.models[-1])
+
+    def is_narrow(self, explained: Callable[[Measured], Estimate | None]) -> bool:
+        """Whether a sound model would have materially less skill here than on the other rows."""
+        name = self._ours.skill_metric
+        fair, rest = explained(self._ours), self.outside.models[-1].estimate(name)
+        if fair is None or rest is None:
+            return False
+        metric = self._ours.plan.task.declared[name].describe(rest)
+        return rest.value - fair.value >= least_gap(metric, rest.value, _MATERIAL)
 
     def many_mistakes(self, explained: Callable[[], float | None]) -> Confirmed | None:
         """More than rows with such scores have elsewhere, and not through the base rate alone."""

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from reportgen.analyses.slices.measure import rules
 from reportgen.analyses.slices.measure.bias import slice_biases
 from reportgen.engine.features import Analysis
-from reportgen.engine.groups import Contrasts, slice_gap, sole_class_contrasts, sole_classes, sole_rate
+from reportgen.engine.groups import (
+    Contrasts,
+    is_beyond,
+    slice_gap,
+    sole_class_contrasts,
+    sole_classes,
+    sole_rate,
+)
 from reportgen.engine.measured import Measured, MeasuredSlice, by_column
 from reportgen.engine.metric import Imbalance
 from reportgen.engine.pairs import compare, decisive_metric
@@ -44,11 +51,12 @@ def describe_slices(parts: list[MeasuredSlice], index: int, imbalance: Imbalance
         models = [part.measured.models[index] for part in in_column]
         plan, task = models[0].plan, models[0].plan.task
         lines = zip(in_column, models, _contrasts(models), sole_classes(models), strict=True)
+        described = []
         for part, model, contrasts, sole in lines:
             skill = contrasts.pop(model.skill_metric, None)
             better = task.declared[model.skill_metric].better
             positives = round(model.matrix.rows.actual[1]) if task.has_positive and model.matrix else None
-            slices.append(
+            described.append(
                 Slice(
                     column=column,
                     value=part.value.value,
@@ -66,7 +74,26 @@ def describe_slices(parts: list[MeasuredSlice], index: int, imbalance: Imbalance
                     },
                 )
             )
+        slices += with_explanations(described, models)
     return slices
+
+
+def with_explanations(described: list[Slice], models: list[Measured]) -> list[Slice]:
+    """Of one column's slices that are worse than the others."""
+    worse = [
+        at
+        for at, part in enumerate(described)
+        if part.versus_others and part.versus_others.verdict == "worse"
+    ]
+    levels, name = models[0].plan.task.explained_skills(models) if worse else [], models[0].skill_metric
+    explained = [
+        at
+        for at in worse
+        if (level := levels[at]) is not None
+        and (skill := models[at].estimate(name))
+        and not is_beyond(skill, level, described[at].metrics[name])
+    ]
+    return [part.model_copy(update={"explained": at in explained}) for at, part in enumerate(described)]
 
 
 def _tests(parts: list[MeasuredSlice]) -> int:

@@ -66,7 +66,8 @@ def weak_slice(model: ModelResult, result: Result) -> Judgement:
     That is on the metric that `no_skill` uses, or on recall or false alarms at the threshold beyond what its
     share of positives explains. A regression's slice is weak if its error is larger both absolutely and
     relatively, or if the model loses to the slice's own mean where it beats most others'. A slice that holds
-    one class is judged on that class's rate.
+    one class is judged on that class's rate. The narrow range of a strong input, or a wider spread of values,
+    is no weakness.
     """
     if not model.slices:
         return None
@@ -83,6 +84,8 @@ def weak_slice(model: ModelResult, result: Result) -> Judgement:
         )
         if weak:
             evidence.append(weak)
+        elif part.explained:
+            continue
         elif part.sole_class is not None:
             doubtful += [part] if any(map(_is_wide, part.gaps.values())) else []
         elif may_be_chance or (_may_hide_much(skill, part.versus_others, part.others) and not large_by_size):
@@ -99,7 +102,7 @@ def _weak(part: Slice, name: str, others: float, gap: Difference) -> WeakSlice:
 
 def _weak_skill(part: Slice, name: str, second: str) -> WeakSlice | None:
     gap, relative = part.versus_others, part.gaps.get(second)
-    if gap is None or part.others is None:
+    if gap is None or part.others is None or part.explained:
         return None
     if gap.verdict != "worse" or not _matters(part.metrics[name], gap.difference, part.others):
         return None
@@ -112,6 +115,8 @@ def _weak_skill(part: Slice, name: str, second: str) -> WeakSlice | None:
 
 def _weak_rate(part: Slice, model: ModelResult) -> WeakSlice | None:
     """A slice that holds most of the rows is the norm, whatever a small one does."""
+    if model.threshold is not None and part.bias and _is_right(part.bias):
+        return None
     for name, gap in part.gaps.items():
         if not gap.beyond_base_rate or gap.explained is None:
             continue
@@ -120,6 +125,12 @@ def _weak_rate(part: Slice, model: ModelResult) -> WeakSlice | None:
         if _rate_matters(name, value, gap.explained) and _rate_matters(name, value, overall, part=0.5):
             return _weak(part, name, gap.others, gap).model_copy(update={"sole_class": part.sole_class})
     return None
+
+
+def _is_right(bias: SliceBias) -> bool:
+    """Then the rates at a threshold are those that the slice's risks call for, however they are spread."""
+    is_slight = abs(bias.actual - bias.predicted) < 0.03 * min(bias.actual, 1 - bias.actual)
+    return bias.outcome == "close" and (is_slight or bias.low <= bias.predicted <= bias.high)
 
 
 def _loses_to_its_mean(part: Slice, model: ModelResult) -> WeakSlice | None:

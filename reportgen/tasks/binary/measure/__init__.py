@@ -13,6 +13,7 @@ from reportgen.engine.formulas import costs, labels, probabilities, scores
 from reportgen.engine.groups import Contrasts, class_contrasts, class_skill_within, rate_contrasts
 from reportgen.engine.measured import Measured
 from reportgen.engine.metric import Imbalance
+from reportgen.engine.narrowing import skills_left
 from reportgen.engine.population import Population
 from reportgen.engine.ranking import dot
 from reportgen.errors import InputError
@@ -96,6 +97,9 @@ class Binary(Classification):
 
     def contrasts(self, slices: list[Measured]) -> list[Contrasts]:
         return list(map(operator.or_, class_contrasts(slices), rate_contrasts(slices)))
+
+    def explained_skills(self, groups: list[Measured]) -> list[float | None]:
+        return skills_left(groups)
 
     def skill_within(self, slices: list[Measured]) -> Estimate | None:
         return class_skill_within(slices)

@@ -7,6 +7,7 @@ from reportgen.engine.formulas import labels, probabilities, scores
 from reportgen.engine.groups import Contrasts, class_contrasts, class_skill_within
 from reportgen.engine.measured import Measured
 from reportgen.engine.metric import Imbalance
+from reportgen.engine.narrowing import skills_left
 from reportgen.engine.population import Population
 from reportgen.options import Options
 from reportgen.options.judging import Priority
@@ -65,6 +66,9 @@ class Multiclass(ManyClasses):
 
     def contrasts(self, slices: list[Measured]) -> list[Contrasts]:
         return class_contrasts(slices)
+
+    def explained_skills(self, groups: list[Measured]) -> list[float | None]:
+        return skills_left(groups)
 
     def skill_within(self, slices: list[Measured]) -> Estimate | None:
         return class_skill_within(slices)

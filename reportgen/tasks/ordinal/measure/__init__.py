@@ -23,6 +23,7 @@ from reportgen.records.truth import Truth
 from reportgen.result import ModelResult, Result
 from reportgen.tallies.rows import Batch, Floats, Mask, ModelPlan, Output
 from reportgen.tallies.scales import Scales
+from reportgen.tasks.ordinal.measure.like_answers import kappas_by_like_answers
 from reportgen.tasks.ordinal.measure.metrics import mae, too_high, too_low, weighted_kappa, within_one
 from reportgen.tasks.ordinal.record import LosesOnOrder
 
@@ -49,6 +50,9 @@ class Ordinal(ManyClasses):
     def mistakes(self, model: ModelPlan, batch: Batch, output: Output) -> dict[str, Mask]:
         steps = self.predicted(model, output) - batch.truth
         return {"too low": steps < 0, "too high": steps > 0}
+
+    def explained_skills(self, groups: list[Measured]) -> list[float | None]:
+        return kappas_by_like_answers(groups)
 
     def truth(self, measured: Measured, scales: Scales, options: JudgingOptions) -> Truth:
         return super().truth(measured, scales, options).model_copy(update={"ordered": True})

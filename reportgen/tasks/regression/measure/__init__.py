@@ -45,6 +45,7 @@ from reportgen.tasks.regression.measure.metrics import (
     zero_truths,
 )
 from reportgen.tasks.regression.measure.residuals import describe_residuals, residual_cells
+from reportgen.tasks.regression.measure.spreads import errors_by_spread
 from reportgen.tasks.regression.record import BiasedPredictions
 
 
@@ -175,6 +176,9 @@ class Regression(Task):
 
     def contrasts(self, slices: list[Measured]) -> list[Contrasts]:
         return against_the_rest(slices, (self.skill_metrics[0], "wape"), _pooled_p)
+
+    def explained_skills(self, groups: list[Measured]) -> list[float | None]:
+        return errors_by_spread(groups)
 
     def skill_within(self, slices: list[Measured]) -> Estimate | None:
         """Only the mean of all the rows is beaten by merely telling slices apart."""

@@ -216,6 +216,11 @@ def mean_prediction(moments: Moments) -> Estimate:
     return replace(Mean.of(moments, "truth"), value=value, error=error).signed()
 
 
+def prediction_spread(moments: Moments) -> float:
+    """Their standard deviation."""
+    return _error_of(moments, truth=1, residual=-1) * math.sqrt(moments.effective_rows)
+
+
 def _error_of(moments: Moments, **factors: float) -> float:
     """The standard error of a combination of means."""
     line, products = _combination(moments, **factors), np.nan_to_num(moments.products, posinf=0, neginf=0)
