@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Literal
 
 from reportgen.analyses.slices.record import BiasedSlice, UnevenErrors, WeakSlice
+from reportgen.records.decisions import DecisionOutcome
 from reportgen.records.findings import Evidence
 from reportgen.records.measures import Metric, Record
 
@@ -26,6 +27,16 @@ class GroupGap(Record):
     may be chance, or leaves room for a large gap. `close` is neither."""
 
 
+Ratio = Literal["impact_ratio", "unflagged_impact_ratio"]
+
+
+class ImpactGap(GroupGap):
+    """A group's share flagged, or not flagged, minus the highest of the others'."""
+
+    against: list[str]
+    """That group's values."""
+
+
 class ProtectedGroup(Record):
     values: list[str]
     """A slice of each of the grouping's columns."""
@@ -36,9 +47,11 @@ class ProtectedGroup(Record):
     gaps: dict[str, GroupGap] = {}
     """By metric. Empty for the reference."""
     impact_ratio: Metric | None = None
-    """Its share flagged over the reference's."""
+    """Its share flagged over the highest group's."""
     unflagged_impact_ratio: Metric | None = None
     """The same for the share not flagged, which counts where a flag is the unwelcome outcome."""
+    impacts: dict[Ratio, ImpactGap] = {}
+    """The test of each of these against four fifths."""
 
     @property
     def differences(self) -> dict[str, GroupGap]:
@@ -47,10 +60,16 @@ class ProtectedGroup(Record):
         return dict(sorted(clear, key=lambda pair: pair[1].p_value))
 
     @property
+    def adverse(self) -> dict[Ratio, ImpactGap]:
+        """The impact ratios that are under four fifths, by a clear gap."""
+        return {name: gap for name, gap in self.impacts.items() if gap.outcome == "differs"}
+
+    @property
     def unclear(self) -> bool:
         """Whether a large gap could have gone unseen."""
         untested = self.metrics.keys() - self.gaps.keys() - {"base_rate"}
-        return self.too_small or bool(untested) or any(gap.outcome == "unclear" for gap in self.gaps.values())
+        gaps = (*self.gaps.values(), *self.impacts.values())
+        return self.too_small or bool(untested) or any(gap.outcome == "unclear" for gap in gaps)
 
 
 class Grouping(Record):
@@ -62,6 +81,14 @@ class Grouping(Record):
     others: list[ProtectedGroup]
     rows_left_out: int = 0
     """A crossing takes only each column's largest groups."""
+
+    @property
+    def groups(self) -> list[ProtectedGroup]:
+        return [self.reference, *self.others]
+
+    def group(self, name: str) -> ProtectedGroup:
+        """By its name in a finding."""
+        return next(group for group in self.groups if CROSSED.join(group.values) == name)
 
 
 CROSSED = " × "
@@ -77,6 +104,7 @@ class Disparity(Evidence):
     metric: str
     value: float
     reference: str
+    """The reference group or, under the rule of four fifths, the one with the highest rate."""
     reference_value: float
     difference: float
     low: float
@@ -86,6 +114,11 @@ class Disparity(Evidence):
     """For a rate at the threshold: whether the group's share of positives differs in the same direction."""
     leads: bool
     """Whether it is told for its column. It then speaks for the other groups and metrics."""
+    is_new: bool = False
+    """Whether the first model clearly has no such gap, so that switching to this one would open it."""
+
+    def overturned(self, outcome: DecisionOutcome) -> DecisionOutcome:
+        return "trade_off" if self.is_new and outcome == "better" else outcome
 
     def case(self) -> object:
         return self.column, self.slice, self.metric

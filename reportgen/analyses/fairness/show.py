@@ -1,12 +1,14 @@
 """Each protected group beside its reference group, and a disparity in words."""
 
 from dataclasses import replace
+from typing import get_args
 
-from reportgen.analyses.fairness.record import CROSSED, Disparity, Grouping, ProtectedGroup
+from reportgen.analyses.fairness.record import CROSSED, Disparity, Grouping, ProtectedGroup, Ratio
 from reportgen.analyses.slices.record import WeakSlice
 from reportgen.document.blocks import Block, Cell, Table
 from reportgen.document.findings import Placeholders, further_values
 from reportgen.document.sections.tables import (
+    Column,
     how_to_read,
     metric_column,
     omitted,
@@ -18,7 +20,6 @@ from reportgen.document.view import Contribution
 from reportgen.result import ModelResult
 
 _MOST_ROWS, _MOST_CROSSED_ROWS = 24, 12
-_RATIOS = ("impact_ratio", "unflagged_impact_ratio")
 
 
 def fairness(subject: Subject) -> list[Block]:
@@ -33,9 +34,12 @@ def fairness(subject: Subject) -> list[Block]:
         return []
     names = {name for grouping in groupings for name in _metric_names(grouping)}
     flags = "selection_rate" in names
+    # The first releases divided by the reference group, which then has no ratio of its own.
+    of_highest = any(group.impacts for grouping in groupings for group in grouping.groups)
+    ratios = say("fairness.ratios", rate=say("fairness.highest" if of_highest else "fairness.of_reference"))
     reading = [
         say.sentences(
-            say("fairness.ratios") if flags else "",
+            ratios if flags else "",
             say("fairness.calibration") if "observed_to_expected" in names else "",
             say("fairness.errors") if "bias" in names else "",
         ),
@@ -56,6 +60,8 @@ def _title(subject: Subject, grouping: Grouping) -> str:
     key = "unclear" if unclear else "close"
     if differing:
         key = "differs"
+    elif differing := [group for group in grouping.groups if group.adverse]:
+        key = "adverse"
     elif not any(group.gaps for group in grouping.others):
         key = "untested"
     title = subject.say(
@@ -70,7 +76,7 @@ def _title(subject: Subject, grouping: Grouping) -> str:
 def _table(subject: Subject, grouping: Grouping) -> Table:
     say, most = subject.say, _MOST_ROWS if len(grouping.columns) == 1 else _MOST_CROSSED_ROWS
     every = [grouping.reference, *grouping.others]
-    kept = sorted(grouping.others, key=lambda group: (not group.differences, -group.rows))[: most - 1]
+    kept = sorted(grouping.others, key=lambda group: (not _differs(group), -group.rows))[: most - 1]
     columns = [
         [Cell(say("column.slice")), *(_label(subject, grouping, group) for group in every)],
         rows_column(subject, (group.rows for group in every)),
@@ -79,12 +85,10 @@ def _table(subject: Subject, grouping: Grouping) -> Table:
         column = metric_column(subject, name, [g.metrics.get(name) for g in every], _heading(subject, name))
         for at, group in enumerate(every, 1):
             if name in group.differences:
-                column[at] = replace(column[at], text=f"▲\u00a0{column[at].text}", style="number worse")
+                column[at] = _marked(column[at])
         columns.append(column)
         if name == "selection_rate":
-            for ratio in _RATIOS:
-                ratios = [getattr(group, ratio) for group in every]
-                columns.append(metric_column(subject, ratio, ratios, _heading(subject, ratio)))
+            columns += [_ratios(subject, ratio, every) for ratio in get_args(Ratio)]
     note = say.sentences(
         omitted(subject, "fairness.omitted", 1 + len(kept), len(every)),
         say("fairness.left_out", rows=subject.rows(grouping.rows_left_out)) if grouping.rows_left_out else "",
@@ -93,6 +97,23 @@ def _table(subject: Subject, grouping: Grouping) -> Table:
     table = table_of(_title(subject, grouping), columns, note, "groups")
     rows = zip(every, table.rows, strict=True)
     return replace(table, rows=[row for group, row in rows if group in (grouping.reference, *kept)])
+
+
+def _differs(group: ProtectedGroup) -> bool:
+    return bool(group.differences or group.adverse)
+
+
+def _marked(cell: Cell) -> Cell:
+    return replace(cell, text=f"▲\u00a0{cell.text}", style="number worse")
+
+
+def _ratios(subject: Subject, ratio: Ratio, groups: list[ProtectedGroup]) -> Column:
+    values = [getattr(group, ratio) for group in groups]
+    heading, *cells = metric_column(subject, ratio, values, _heading(subject, ratio))
+    marked = (
+        _marked(cell) if ratio in group.adverse else cell for cell, group in zip(cells, groups, strict=True)
+    )
+    return [heading, *marked]
 
 
 def _heading(subject: Subject, name: str) -> str:
@@ -106,7 +127,7 @@ def _label(subject: Subject, grouping: Grouping, group: ProtectedGroup) -> Cell:
         return Cell(name, say("fairness.too_small"), "quiet")
     if group is grouping.reference:
         return Cell(name, say("fairness.reference"), "strong")
-    if group.differences:
+    if _differs(group):
         return Cell(name, style="worse")
     return Cell(name, say("fairness.cannot_tell") if group.unclear else "")
 
@@ -125,34 +146,37 @@ def _columns_name(subject: Subject, grouping: Grouping) -> str:
     return subject.say.listed(map(subject.column, grouping.columns))
 
 
-def _located(subject: Subject, model: ModelResult, disparity: Disparity) -> tuple[Grouping, ProtectedGroup]:
-    return next(
-        (grouping, group)
-        for grouping in subject.result.fairness
-        for group in grouping.others
-        if (grouping.model, CROSSED.join(grouping.columns)) == (model.name, disparity.column)
-        and CROSSED.join(group.values) == disparity.slice
-    )
+def _grouping_of(subject: Subject, model: ModelResult, disparity: Disparity) -> Grouping:
+    place = model.name, disparity.column
+    return next(each for each in subject.result.fairness if (each.model, CROSSED.join(each.columns)) == place)
 
 
 @further_values.register
 def _(disparity: Disparity, subject: Subject, model: ModelResult) -> Placeholders:
-    say, (grouping, group) = subject.say, _located(subject, model, disparity)
-    value, other = _both(subject, disparity.metric, grouping, group)
-    topics = [_topic(subject, name) for name in group.differences if name != disparity.metric]
-    others = [_quoted(subject, grouping, g) for g in grouping.others if g.differences and g is not group]
+    say, grouping = subject.say, _grouping_of(subject, model, disparity)
+    group, rival = grouping.group(disparity.slice), grouping.group(disparity.reference)
+    value, other = _both(subject, disparity.metric, grouping, disparity)
+    metrics = group.differences if rival is grouping.reference else {}
+    topics = [_topic(subject, name) for name in metrics if name != disparity.metric]
+    others = [
+        _quoted(subject, grouping, g) for g in grouping.others if _differs(g) and g not in (group, rival)
+    ]
     quoted = _quoted(subject, grouping, group)
+    is_adverse = disparity.metric == "selection_rate" and group.adverse
     return {
         "variant": f"{disparity.metric}_" if say.has(f"finding.disparity.{disparity.metric}_title") else "",
         "slice": say("format.slice", column=_columns_name(subject, grouping), value=quoted),
-        "reference": _quoted(subject, grouping, grouping.reference),
+        "reference": _quoted(subject, grouping, rival),
         "metric": say.metric_inline(disparity.metric),
+        "first_model": subject.quoted(subject.result.models[0].name),
+        "topic": _topic(subject, disparity.metric),
         "kind": subject.positive,
         "negative": subject.negative if subject.result.positive is not None else "",
         "value": value,
         "other": other,
         "more": say.sentences(
-            _cause(subject, model, disparity, grouping, group),
+            say(f"finding.disparity.{next(iter(group.adverse))}") if is_adverse else "",
+            _cause(subject, model, disparity, grouping),
             say("finding.disparity.also_metrics", topics=say.listed(topics)) if topics else "",
             say("finding.disparity.also_groups", groups=say.listed(others, 2)) if others else "",
             say("finding.disparity.action"),
@@ -160,14 +184,15 @@ def _(disparity: Disparity, subject: Subject, model: ModelResult) -> Placeholder
     }
 
 
-def _both(subject: Subject, name: str, grouping: Grouping, group: ProtectedGroup) -> list[str]:
-    """The group's value and the reference's, as the section's table prints them."""
-    groups = [each for each in (grouping.reference, *grouping.others) if name in each.metrics]
+def _both(subject: Subject, name: str, grouping: Grouping, disparity: Disparity) -> list[str]:
+    """The two groups' values, as the section's table prints them."""
+    groups = [each for each in grouping.groups if name in each.metrics]
     shown = subject.say.show_all(name, [each.metrics[name] for each in groups], rivals=False)
-    pair = [shown[groups.index(group)].value, shown[0].value]
-    if pair[0] != pair[1]:
-        return pair
-    return subject.say.values(name, group.metrics[name].defined, grouping.reference.metrics[name].defined)
+    pair = [grouping.group(disparity.slice), grouping.group(disparity.reference)]
+    ours, theirs = (shown[groups.index(group)].value for group in pair)
+    if ours != theirs:
+        return [ours, theirs]
+    return subject.say.values(name, *(group.metrics[name].defined for group in pair))
 
 
 def _topic(subject: Subject, name: str) -> str:
@@ -175,9 +200,7 @@ def _topic(subject: Subject, name: str) -> str:
     return subject.say(key) if subject.say.has(key) else subject.say.metric_inline(name)
 
 
-def _cause(
-    subject: Subject, model: ModelResult, disparity: Disparity, grouping: Grouping, group: ProtectedGroup
-) -> str:
+def _cause(subject: Subject, model: ModelResult, disparity: Disparity, grouping: Grouping) -> str:
     if disparity.follows_base_rate is None:
         return ""
     beyond = any(
@@ -187,7 +210,7 @@ def _cause(
     key = "unexplained"
     if disparity.follows_base_rate:
         key = "not_wholly" if beyond else "partly"
-    value, other = _both(subject, "base_rate", grouping, group)
+    value, other = _both(subject, "base_rate", grouping, disparity)
     return subject.say(f"finding.disparity.{key}", kind=subject.positive, value=value, other=other)
 
 
@@ -196,7 +219,7 @@ def _weakness(subject: Subject, model: ModelResult) -> str:
         subject.column(column)
         for finding, disparity in subject.evidence
         if isinstance(disparity, Disparity) and disparity.leads and finding.model == model.name
-        for column in _located(subject, model, disparity)[0].columns
+        for column in _grouping_of(subject, model, disparity).columns
     )
     return subject.say("fairness.verdict", columns=subject.say.listed(columns)) if columns else ""
 

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from reportgen.records.decisions import DecisionOutcome
 from reportgen.records.findings import Evidence
 from reportgen.records.measures import BurdenKind, Difference, Metric, Record
 from reportgen.records.source import SkipReason
@@ -88,6 +89,9 @@ class WeakSegment(Evidence):
     others: float | None
     """The model's value on the other rows, or the reference's on these."""
     reference: str | None = None
+
+    def overturned(self, outcome: DecisionOutcome) -> DecisionOutcome:
+        return "trade_off" if self.reference is not None and outcome == "better" else outcome
 
     def case(self) -> object:
         return self.reference, repr(self.conditions)

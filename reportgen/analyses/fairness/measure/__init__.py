@@ -7,9 +7,11 @@ from itertools import combinations, product
 
 import numpy as np
 
-from reportgen.analyses.fairness.measure.gaps import MeasuredProtected, against, gap_tests
+from reportgen.analyses.fairness.measure.gaps import MeasuredProtected, against, gap_tests, is_too_small
+from reportgen.analyses.fairness.measure.impact import with_impacts
 from reportgen.analyses.fairness.measure.rules import disparity
 from reportgen.analyses.fairness.record import Grouping, Protected
+from reportgen.engine.bias import levels
 from reportgen.engine.features import Analysis
 from reportgen.engine.measured import MeasuredSlice, by_column
 from reportgen.engine.metric import units_of
@@ -18,6 +20,7 @@ from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.records.source import FEWEST_ROWS
 from reportgen.result import Result
+from reportgen.statistics.significance import Test
 from reportgen.tallies.rows import Batch, Indexes, Plan, SlicePlan, SliceValue
 
 MOST_CROSSED = 8
@@ -41,33 +44,53 @@ def _measure(population: Population, result: Result, options: Options) -> Result
         for column, chosen in protected.references.items()
         if column in columns
     ]
+    unnamed = {(part.column, part.value.value) for part in population.slices if part.value.role != "value"}
     sets = [
-        (groups.columns, *_of_model(groups, index))
+        (groups.columns, *_of_model(groups, index, unnamed, population.scales.centre))
         for groups in (*single, *_crossings(population, single))
         for index in range(len(population.whole.models))
     ]
     tests = [[gap_tests(group, reference) for group in others] for _, reference, others in sets]
     count = sum(len(of_group) for of_set in tests for of_group in of_set)
+    if population.plan.task.has_positive:  # the rule of four fifths adds pairs without the reference
+        count += sum(len(others) for _, _, others in sets if len(others) > 1)
     groupings = [
-        Grouping(
-            model=reference.measured.model.name,
-            columns=list(names),
-            reference=reference.described(),
-            others=[
-                against(group, reference, of_group, count)
-                for group, of_group in zip(others, of_set, strict=True)
-            ],
-            rows_left_out=result.rows - sum(group.measured.rows for group in (reference, *others)),
-        )
-        for (names, reference, others), of_set in zip(sets, tests, strict=True)
+        _grouping(*groups, of_set, count, result.rows) for groups, of_set in zip(sets, tests, strict=True)
     ]
     units = result.units | units_of(population.plan.task.by_group)
     return result.model_copy(update={"fairness": groupings, "units": units})
 
 
-def _of_model(groups: _Groups, index: int) -> tuple[MeasuredProtected, list[MeasuredProtected]]:
+def _grouping(
+    columns: tuple[str, ...],
+    reference: MeasuredProtected,
+    others: list[MeasuredProtected],
+    tests: list[dict[str, Test]],
+    count: int,
+    rows: int,
+) -> Grouping:
+    described = [against(group, reference, own, count) for group, own in zip(others, tests, strict=True)]
+    first, *rest = with_impacts([reference.described(), *described], [reference, *others], count)
+    return Grouping(
+        model=reference.measured.model.name,
+        columns=list(columns),
+        reference=first,
+        others=rest,
+        rows_left_out=rows - sum(group.measured.rows for group in (reference, *others)),
+    )
+
+
+def _of_model(
+    groups: _Groups, index: int, unnamed: set[tuple[str, str]], centre: float
+) -> tuple[MeasuredProtected, list[MeasuredProtected]]:
+    models = [part.measured.models[index] for part in groups.parts.values()]
+    task = models[0].plan.task
+    by_label = levels(models, centre) if task.reads != "classes" else {}
     measured = {
-        key: MeasuredProtected(key, part.measured.models[index]) for key, part in groups.parts.items()
+        key: MeasuredProtected(key, model, unnamed.isdisjoint(zip(groups.columns, key, strict=True)), level)
+        for key, model, level in zip(
+            groups.parts, models, by_label.get(None, [None] * len(models)), strict=True
+        )
     }
     return measured.pop(groups.reference), list(measured.values())
 
@@ -112,10 +135,7 @@ def _crossings(population: Population, single: Sequence[_Groups]) -> Iterator[_G
         if not parts:
             continue
         reference = first.reference + second.reference
-        if (
-            reference not in parts
-            or MeasuredProtected(reference, parts[reference].measured.models[0]).too_small
-        ):
+        if reference not in parts or is_too_small(parts[reference].measured.models[0]):
             reference = max(parts, key=lambda key: _rows(parts[key]))
         yield _Groups(first.columns + second.columns, parts, reference)
 

@@ -6,14 +6,13 @@ from functools import cached_property
 from typing import Any
 
 from reportgen.analyses.fairness.record import GapOutcome, GroupGap, ProtectedGroup
+from reportgen.engine.bias import Level
 from reportgen.engine.formulas.labels import base_rate, selection_rate
 from reportgen.engine.groups import contrast, least_gap, least_rate_gap
 from reportgen.engine.measured import SMALLEST_CLASS, Measured
-from reportgen.engine.metric import MetricDeclaration, plain_metric
-from reportgen.records.measures import Metric
+from reportgen.engine.metric import MetricDeclaration
 from reportgen.statistics.estimate import Estimate, Undefined
-from reportgen.statistics.intervals import difference
-from reportgen.statistics.shares import exact_p, share_ratio
+from reportgen.statistics.shares import exact_p
 from reportgen.statistics.significance import Test
 from reportgen.tallies.rows import SMALLEST_SLICE
 
@@ -21,8 +20,13 @@ FOUR_FIFTHS = 0.8
 
 _TIMES_A_SLICE = 5
 """Of the least gap that matters. For an error, that is the rule of four fifths."""
-_LARGE = 3
+LARGE = 3
 """A gap of this many times the least that matters is large. A range that reaches it settles nothing."""
+
+
+def is_too_small(group: Measured) -> bool:
+    """Unlike a slice, it needs no positives: how often it is flagged can be told without them."""
+    return group.rows < SMALLEST_SLICE or bool(group.buckets and len(group.buckets.occupied) < SMALLEST_CLASS)
 
 
 @dataclass(frozen=True)
@@ -31,12 +35,14 @@ class MeasuredProtected:
 
     values: tuple[str, ...]
     measured: Measured
+    is_named: bool
+    """Rows without a value, or with one of the rarer ones, are no group to be measured against."""
+    level: Level | None
+    """Of its predictions or probabilities."""
 
     @property
     def too_small(self) -> bool:
-        """Unlike a slice, it needs no positives: how often it is flagged can be told without them."""
-        buckets = self.measured.buckets
-        return self.measured.rows < SMALLEST_SLICE or bool(buckets and len(buckets.occupied) < SMALLEST_CLASS)
+        return is_too_small(self.measured)
 
     @cached_property
     def declared(self) -> dict[str, MetricDeclaration[Any]]:
@@ -68,9 +74,19 @@ def gap_tests(group: MeasuredProtected, reference: MeasuredProtected) -> dict[st
         ours, theirs = group.estimate(name), reference.estimate(name)
         if ours is None or theirs is None or declared is base_rate:
             continue
-        if gap := contrast(ours, theirs, exact_p(ours, theirs) if _is_share(declared) else 0.0):
+        least_p = exact_p(ours, theirs) if _is_share(declared) else 0.0
+        if declared.better in ("zero", "one") and group.level and reference.level:
+            least_p = _own_bias_p(group.level, reference.level)
+        if gap := contrast(ours, theirs, least_p):
             tests[name] = gap.test
     return tests
+
+
+def _own_bias_p(ours: Level, theirs: Level) -> float:
+    """One of the two must be off at all, and not only as rows with like predictions are in the other."""
+    is_off = min(level.test(level.predicted).p_value for level in (ours, theirs))
+    smaller, larger = sorted((ours, theirs), key=lambda level: level.measured.weight)
+    return max(is_off, smaller.test_beside([larger])[1].p_value)
 
 
 def against(
@@ -78,22 +94,7 @@ def against(
 ) -> ProtectedGroup:
     """`tests` are the group's, and `count` is the number in the whole report."""
     gaps = {name: _gap(name, test, reference, count) for name, test in tests.items()}
-    update: dict[str, Any] = {"gaps": gaps}
-    ours, theirs = group.estimate(selection_rate.name), reference.estimate(selection_rate.name)
-    if ours and theirs:
-        update["impact_ratio"] = _ratio(ours, theirs, Undefined("no_predicted_positives"))
-        update["unflagged_impact_ratio"] = _ratio(
-            _rest(ours), _rest(theirs), Undefined("no_predicted_negatives")
-        )
-    return group.described().model_copy(update=update)
-
-
-def _rest(share: Estimate) -> Estimate:
-    return difference(Estimate(1.0, lambda z: (1.0, 1.0)), share)
-
-
-def _ratio(ours: Estimate, theirs: Estimate, if_zero: Undefined) -> Metric:
-    return plain_metric(share_ratio(ours, theirs) if theirs.value > 0 else if_zero, "one", (0, math.inf))
+    return group.described().model_copy(update={"gaps": gaps})
 
 
 def _is_share(declared: MetricDeclaration[Any]) -> bool:
@@ -106,7 +107,7 @@ def _gap(name: str, test: Test, reference: MeasuredProtected, tests: int) -> Gro
     outcome: GapOutcome = "close"
     if _size(name, test.gap.value, reference) >= 1:
         outcome = "unclear" if judged.verdict == "no_clear_difference" else "differs"
-    elif any(_size(name, end, reference) >= _LARGE for end in (judged.low, judged.high)):
+    elif any(_size(name, end, reference) >= LARGE for end in (judged.low, judged.high)):
         outcome = "unclear"
     return GroupGap(outcome=outcome, **judged.model_dump(exclude={"verdict"}))
 

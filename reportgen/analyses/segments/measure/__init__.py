@@ -26,7 +26,8 @@ _LARGE_SHARE = 0.2
 def weak_segment(model: ModelResult, result: Result) -> Judgement:
     """A [segment](segments.md) found among the features is clearly worse on rows that did not choose it.
 
-    That is worse than the other rows or, for a challenger, worse than the reference there.
+    That is worse than the other rows or, for a challenger, worse than the reference there, which makes a win
+    a `trade_off`.
     """
     search = result.segment_search
     if search is None:
