@@ -18,6 +18,8 @@ from reportgen.engine.ranking import Ranking
 from reportgen.records.measures import Metric
 from reportgen.records.source import FEWEST_ROWS
 from reportgen.statistics.estimate import Estimate, Undefined
+from reportgen.statistics.gaps import Gaps
+from reportgen.statistics.intervals import normal_limits
 from reportgen.statistics.jackknife import Jackknife
 from reportgen.tallies.clusters import FEWEST_BLOCKS
 from reportgen.tallies.influence import InfluenceTable, tally_influence
@@ -139,18 +141,11 @@ class Measured:
             self.release()
         if self.buckets is None:
             return found
-        whole, *others = (None if each is None else statistics(each) for each in self.buckets.replicates)
-
-        def value(estimates: Mapping[Key, Maybe] | None, key: Key) -> float:
-            estimate = None if estimates is None else estimates.get(key)
-            return estimate.value if isinstance(estimate, Estimate) else math.nan
-
+        replicates = [None if each is None else statistics(each) for each in self.buckets.replicates]
         for key, estimate in found.items():
             if isinstance(estimate, Estimate):
-                shifts = np.zeros(len(self.buckets.tallies))
-                shifts[self.buckets.occupied] = [value(other, key) - value(whole, key) for other in others]
-                shifts[np.abs(shifts) <= 1e-13 * abs(estimate.value)] = 0
-                found[key] = cast(Maybe, replace(estimate, jackknife=self.buckets.jackknife(shifts)))
+                again = [None if each is None else each.get(key) for each in replicates]
+                found[key] = cast(Maybe, self.buckets.clustered(estimate, again))
         return found
 
     def release(self) -> None:
@@ -231,6 +226,38 @@ class Buckets:
 
     def jackknife(self, shifts: Floats) -> Jackknife:
         return Jackknife(shifts, self.rows_per_cluster, self.sizes)
+
+    def clustered(self, estimate: Estimate, again: Sequence[Estimate | Undefined | None]) -> Estimate:
+        """`again` is the same estimate on each of the replicates."""
+        known = [each if isinstance(each, Estimate) else None for each in again]
+        shifts = self._shifts([each.value if each else math.nan for each in known], estimate.value)
+        estimate = replace(estimate, jackknife=self.jackknife(shifts))
+        if estimate.gaps is None:
+            return estimate
+        gaps = self._widened(estimate.gaps, [each.gaps for each in known if each and each.gaps])
+        return (
+            replace(estimate, clustered=gaps.limits) if gaps else replace(estimate, withheld="too_few_rows")
+        )
+
+    def _widened(self, gaps: Gaps, again: list[Gaps]) -> Gaps | None:
+        """None if an outcome occurs in too few clusters to show how it varies between them."""
+        whole, *others = again
+        if np.min(np.sum([other.outcomes < whole.outcomes for other in others], axis=0)) < SMALLEST_CLASS:
+            return None
+        by_gap = np.array([each.signed for each in again]).T
+        shifts = np.array([self._shifts(values, gaps.total) for values in by_gap.tolist()])
+        widenings = [
+            Estimate(0.0, normal_limits(0.0, error), jackknife=self.jackknife(own)).widening
+            for error, own in zip(gaps.errors.tolist(), shifts, strict=True)
+        ]
+        return gaps.in_clusters(shifts.T[self.occupied], np.array(widenings))
+
+    def _shifts(self, values: list[float], size: float) -> Floats:
+        whole, *others = values
+        shifts = np.zeros(len(self.tallies))
+        shifts[self.occupied] = [other - whole for other in others]
+        shifts[np.abs(shifts) <= 1e-13 * abs(size)] = 0
+        return shifts
 
     def folds(self, count: int) -> list[Measured]:
         """Fewer if there are not as many buckets."""

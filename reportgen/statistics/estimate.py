@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from reportgen.records.measures import NoIntervalReason, UndefinedReason
 from reportgen.statistics.distributions import Z95
+from reportgen.statistics.gaps import Gaps
 from reportgen.statistics.jackknife import Jackknife
 
 Interval = tuple[float, float]
@@ -35,6 +36,8 @@ class Estimate:
     """A range that the formula had from the clusters themselves. It takes the jackknife's place."""
     withheld: NoIntervalReason | None = None
     """Why its range, which still serves tests, cannot be trusted enough to be shown."""
+    gaps: Gaps | None = None
+    """Those whose sizes add up to the value. Clusters widen each of them."""
 
     def independent_interval(self, z: float = Z95) -> Interval | None:
         """It always holds the value."""

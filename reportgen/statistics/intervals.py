@@ -7,6 +7,10 @@ from reportgen.statistics.estimate import Estimate, Interval, Limits
 from reportgen.statistics.jackknife import Jackknife
 
 
+def normal_limits(value: float, error: float) -> Limits:
+    return lambda z: (value - z * error, value + z * error)
+
+
 def score_limits(value: float, variance: Callable[[float], float]) -> Limits:
     """The shares within z standard errors of `value`, each error taken at the candidate, as Wilson's is."""
 

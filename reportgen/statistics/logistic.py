@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from reportgen.statistics.estimate import Estimate
+from reportgen.statistics.intervals import normal_limits
 from reportgen.tallies.rows import Floats
 from reportgen.tallies.sums import Amounts
 
@@ -47,4 +48,4 @@ def last_coefficient(design: Floats, offset: Floats, negative: Amounts, positive
     if not variance > 0:
         return None
     value, error = float(coefficients[-1]), math.sqrt(variance)
-    return Estimate(value, lambda z: (value - z * error, value + z * error))
+    return Estimate(value, normal_limits(value, error))

@@ -7,8 +7,8 @@ import numpy as np
 
 from reportgen.engine.metric import Paired, metric
 from reportgen.engine.ranking import Ranking, dot
-from reportgen.statistics.distributions import Z95, normal_p
 from reportgen.statistics.estimate import Estimate, Interval, Undefined
+from reportgen.statistics.gaps import Gaps
 from reportgen.statistics.intervals import share_limits, typical_weight
 from reportgen.statistics.means import Mean
 from reportgen.tallies.moments import Moments
@@ -97,22 +97,15 @@ def binned(ranking: Ranking, cuts: Indexes) -> ProbabilityBins:
 @metric("confidence", "index", better="lower", flattered="always")
 def ece(ranking: Ranking) -> Estimate:
     """The mean gap between predicted and observed frequency, over ten equal bins with the last closed."""
-    bins = binned(ranking, ranking.scores.searchsorted(ECE_EDGES))
+    cuts = ranking.scores.searchsorted(ECE_EDGES)
+    bins, filled = binned(ranking, cuts), np.diff(cuts, append=len(ranking.scores)) > 0
     shares, rows = bins.weight / ranking.total, bins.effective_rows
-    gaps = np.abs(bins.observed - bins.predicted)
-    value = float(shares @ gaps)
     rate = (bins.observed * rows + bins.predicted * 2 + 1) / (rows + 4)
-    errors = np.sqrt(rate * (1 - rate) / rows)
-
-    def limits(z: float) -> Interval:
-        # Noise alone opens gaps, so the estimate runs high. Simulate by how much, about gaps shrunk by it.
-        # A larger z stands for fewer rows, as with clusters, and so for more noise.
-        noise = np.random.default_rng(0).standard_normal((1000, len(gaps))) * errors * max(z / Z95, 1)
-        shrunk = np.maximum(gaps - z * errors, 0)
-        excess = np.quantile((np.abs(shrunk + noise) - shrunk) @ shares, 1 - normal_p(min(z, Z95)) / 2)
-        return value - float(excess), value + z * float(np.linalg.norm(shares * errors))
-
-    return Estimate(value, limits)
+    signed, errors = np.zeros((2, len(cuts)))
+    signed[filled] = shares * (bins.observed - bins.predicted)
+    errors[filled] = shares * np.sqrt(rate * (1 - rate) / rows)
+    gaps = Gaps(signed, errors, np.array([ranking.negative.rows.sum(), ranking.positive.rows.sum()]))
+    return Estimate(gaps.total, gaps.limits, gaps=gaps)
 
 
 @metric("confidence", "index", better="one", bounds=(0, math.inf))
