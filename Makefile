@@ -58,6 +58,7 @@ simulate: .venv/.test
 	$(BIN)/python -m tests.simulations.gathering
 	$(BIN)/python -m tests.simulations.signs $(ARGS)
 	$(BIN)/python -m tests.simulations.challenges $(ARGS)
+	$(BIN)/python -m tests.simulations.groups
 	$(BIN)/python -m tests.simulations.segments
 	$(BIN)/python -m tests.simulations.identifiers
 	$(BIN)/python -m tests.simulations.validation $(ARGS)

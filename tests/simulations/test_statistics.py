@@ -4,6 +4,7 @@ import pytest
 
 from tests.simulations.clustered import Design, false_findings
 from tests.simulations.findings import false_alarms
+from tests.simulations.groups import ece_coverage
 from tests.simulations.intervals import family_coverage
 from tests.simulations.scenarios import Scenario
 
@@ -32,3 +33,13 @@ def test_a_few_uneven_clusters_do_not_make_true_probabilities_look_wrong():
     """With each bin widened on its own, one draw in seven was called miscalibrated."""
     _, miscalibrated = false_findings(Scenario("binary", "normal"), Design(30, uneven=True), draws=20)
     assert miscalibrated <= 0.05
+
+
+def test_the_range_of_a_small_ece_holds_with_clusters():
+    held = ece_coverage(Design(30), 30, 0.5, 0, 1, population=200_000)
+    assert len(held) == 30
+    assert sum(held) >= 28
+
+
+def test_ece_has_no_range_where_few_clusters_hold_positives():
+    assert ece_coverage(Design(10), 5, 0.1, 0, 1, population=1000) == []

@@ -14,6 +14,9 @@ from reportgen.engine.rules.data import has_one_class
 from reportgen.engine.rules.rule import TOO_LITTLE, Judgement, Passed, Skipped, model_rule
 from reportgen.result import ModelResult, Result
 
+_LEVEL = 0.025
+"""The rules on slices and on protected groups also judge calibration, and take the rest of the 5%."""
+
 
 def calibration(measured: Measured, ranking: Ranking) -> Calibration:
     """Bins hold equal parts of the expected variance, half mixed with equal parts of the rows.
@@ -53,7 +56,7 @@ def miscalibrated(model: ModelResult, result: Result) -> Judgement:
         return Skipped("one_class_only")
     gap = calibration.mean_gap
     rarer = min(calibration.mean_observed, 1 - calibration.mean_observed)
-    if calibration.p_value >= 0.05 / len(result.models) or gap < min(0.03, max(rarer, 1 / result.rows) / 5):
+    if calibration.p_value >= _LEVEL / len(result.models) or gap < min(0.03, max(rarer, 1 / result.rows) / 5):
         return TOO_LITTLE if _possible_gap(calibration) > min(0.15, 1.5 * rarer) else Passed()
     worst = max(calibration.bins, key=lambda b: b.share * max(b.low - b.predicted, b.predicted - b.high))
     return Miscalibrated(

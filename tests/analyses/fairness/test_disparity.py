@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.special import expit
+from scipy.special import expit, logit
 from scipy.stats import beta
 from statsmodels.stats.proportion import confint_proportions_2indep
 
@@ -10,6 +10,7 @@ import reportgen
 from reportgen import document
 from reportgen.errors import InputError
 from reportgen.statistics.distributions import beta_cdf
+from tests.simulations.groups import challenger
 
 
 def people(rows=6000, lower=lambda data: 0):
@@ -59,7 +60,7 @@ def test_gaps_and_impact_ratios_match_statsmodels():
         assert (group.gaps[name].low, group.gaps[name].high) == pytest.approx(limits)
     for ratio, counts in (
         (group.impact_ratio, (100, 600, 450, 1400)),
-        (group.unflagged_impact_ratio, (500, 600, 950, 1400)),
+        (grouping.reference.unflagged_impact_ratio, (950, 1400, 500, 600)),
     ):
         limits = confint_proportions_2indep(*counts, compare="ratio", method="score")
         assert ratio.value == pytest.approx(counts[0] / counts[1] / (counts[2] / counts[3]))
@@ -101,10 +102,43 @@ def test_the_exact_test_ends_where_its_two_tails_meet():
     assert beta_cdf(*point) == pytest.approx(beta.cdf(*point))
 
 
-def test_a_reference_that_is_never_flagged_gives_no_ratio():
+def test_the_impact_ratio_divides_by_the_highest_rate():
+    """Against the largest group, c would have 0.85."""
+    result = counted(a=[7000, 3000, 3000, 37_000], b=[3300, 1400, 1400, 13_900], c=[2400, 1000, 1000, 15_600])
+    ratios = [group.impact_ratio.value for group in result.fairness[0].groups]
+    assert ratios == pytest.approx([0.2 / 0.235, 1, 0.17 / 0.235])
+    (disparity,) = (finding.typed for finding in result.findings if finding.code == "disparity")
+    assert (disparity.slice, disparity.reference) == ("c", "b")
+    assert any("under four fifths" in note for note in document.summary(result).findings)
+
+
+def test_a_tiny_group_that_is_highest_by_chance_is_no_yardstick():
+    result = counted(a=[700, 300, 300, 3700], b=[700, 300, 300, 3700], c=[8, 2, 4, 26])
+    assert result.fairness[0].reference.impact_ratio.value == 1
+    assert not found(result)
+
+
+@pytest.mark.parametrize(("shift", "outcome"), [(0, "better"), (1, "trade_off")])
+def test_a_challenger_that_opens_a_gap_is_a_trade_off(shift, outcome):
+    result = challenger(np.random.default_rng(0), shift)
+    assert result.decisions[0].outcome == outcome
+    assert (result.advice.action == "switch") == (outcome == "better")
+    assert ("opens a gap" in result.verdict) == (outcome == "trade_off")
+
+
+def test_a_gap_that_both_models_have_does_not_stop_a_switch():
+    data = people(lower=lambda d: 1.5 * (d["race"] == "c"))
+    noise = np.random.default_rng(0).normal(size=len(data["race"]))
+    data["old"] = expit(logit(data["y_score"]) + noise)
+    result = reportgen.evaluate(data, score=["old", "y_score"], protected="race")
+    assert {finding.model for finding in result.findings if finding.code == "disparity"} == {"old", "y_score"}
+    assert result.decisions[0].outcome == "better"
+
+
+def test_a_reference_that_is_never_flagged_has_a_ratio_of_0():
     result = counted(a=[0, 100, 0, 900], b=[40, 10, 40, 400])
-    assert result.fairness[0].others[0].impact_ratio.undefined == "no_predicted_positives"
-    assert ("b", "selection_rate") in found(result)
+    assert [group.impact_ratio.value for group in result.fairness[0].groups] == [0, 1]
+    assert ("a", "selection_rate") in found(result)
 
 
 def test_one_cause_is_told_once_and_in_the_verdict():

@@ -167,6 +167,15 @@ def test_each_kind_of_fault_is_found_once_and_told(situation, metric, reference,
     assert min(weak[rows].mean(), rows[weak].mean()) > 0.6
     assert conditions_in_words(subject_of(result), segment.conditions) in result.verdict
     assert f"{segment.rows:,} rows" in (tmp_path / "report.md").read_text("utf-8")
+    assert [decision.outcome for decision in result.decisions] == (["trade_off"] if reference else [])
+
+
+def test_a_narrow_range_of_a_strong_input_is_no_weakness():
+    random = np.random.default_rng(0)
+    strong, weak = random.normal(size=(2, 20_000))
+    score = 1 / (1 + np.exp(2 - 1.5 * strong - 0.5 * weak))
+    truth = (random.random(len(score)) < score).astype(int)
+    assert not segments_of({"strong": strong, "weak": weak, "y_true": truth, "y_score": score})
 
 
 def test_a_mild_segment_is_set_against_the_rows_in_no_segment():
