@@ -16,4 +16,4 @@ def test_the_truth_is_blamed_in_at_most_one_report_in_twenty():
     blamed = [(codes, world.options) for world in worlds if (codes := blames(world.result()))]
     assert len(blamed) <= binom.ppf(0.95, DRAWS, 0.05), blamed
     used = {option for world in worlds for option in world.options}
-    assert {"slice", "protected", "cluster", "weight", "split", "prevalence", "volume", "cost_fp"} <= used
+    assert {"slice", "protected", "cluster", "weight", "split", "prevalence", "features", "cost_fp"} <= used
