@@ -127,7 +127,8 @@ def test_a_challenger_that_fails_in_one_slice(scenario):
     challenger[spoiled] = challenger[random.permutation(spoiled)]
     result = result_of(rows_of(scenario[0], batch.truth, champion, challenger, slices=[region]))
     found = [(f.code, f.model, f.evidence["slice"]) for f in result.findings if "slice" in f.code]
-    assert found == [("slice_regression", "m1", "3"), ("weak_slice", "m1", "3")]
+    overconfident = [("biased_slice", "m1", "3")] if scenario[0] == "multiclass" else []
+    assert found == [("slice_regression", "m1", "3"), ("weak_slice", "m1", "3"), *overconfident]
 
 
 def test_a_slice_is_not_weak_because_its_prevalence_differs():
