@@ -179,7 +179,7 @@ def test_copies_of_a_person_are_no_more_evidence_once_named():
     data = {name: values.repeat(30) for name, values in people(200).items()} | {
         "who": np.arange(200).repeat(30)
     }
-    assert found(reportgen.evaluate(data, protected="race"))
+    assert found(reportgen.evaluate(data, protected="race", cluster="none"))
     assert not found(reportgen.evaluate(data, protected="race", cluster="who"))
 
 
