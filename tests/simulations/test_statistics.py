@@ -36,9 +36,9 @@ def test_a_few_uneven_clusters_do_not_make_true_probabilities_look_wrong():
 
 
 def test_the_range_of_a_small_ece_holds_with_clusters():
-    held = ece_coverage(Design(30), 30, 0.5, 0, 1, population=200_000)
-    assert len(held) == 30
-    assert sum(held) >= 28
+    held = ece_coverage(Design(30), 40, 0.5, 0, 1, population=200_000)
+    assert len(held) == 40
+    assert sum(held) >= 37
 
 
 def test_ece_has_no_range_where_few_clusters_hold_positives():
