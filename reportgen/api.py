@@ -246,6 +246,7 @@ def render(
     *,
     format: Texts | None = None,
     language: str | None = None,
+    sections: Texts | None = None,
     templates: FileName | None = None,
     **unknown: Any,
 ) -> list[Path]:
@@ -256,11 +257,18 @@ def render(
         out: The folder to write into. For a file, its own folder if not given.
         format: What to write: html, pdf, json, md, summary. The first three if not given.
         language: The report's language. The one it was made in if not given.
+        sections: The sections after page 1, or "all". Those it was made with if not given.
         templates: A folder of templates that override ours.
     """
     from reportgen.runner.documents import render_again
 
-    options = {"out": out, "format": format, "language": language, "templates": templates}
+    options = {
+        "out": out,
+        "format": format,
+        "language": language,
+        "sections": sections,
+        "templates": templates,
+    }
     outcome = render_again(result, options | unknown)
     _warn(outcome.warnings)
     return list(outcome.paths)

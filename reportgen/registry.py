@@ -40,6 +40,9 @@ SECTIONS = (
 )
 """The order of the sections after page 1. One that is not listed comes before the checks."""
 
+USUAL, ALL = "usual", "all"
+"""Further names for `sections`: the report as it is by default, and every section in full."""
+
 Side = Literal["record", "read", "measure", "show"]
 Declared = TypeVar("Declared")
 

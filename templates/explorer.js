@@ -118,6 +118,14 @@
 
     slider.addEventListener("input", () => move(Number(slider.value)));
     box.addEventListener("change", () => goTo(box.valueAsNumber));
+    // The box's own arrows step by 1, which is the whole scale of a probability.
+    box.addEventListener("keydown", (event) => {
+      const step = { ArrowUp: 1, ArrowDown: -1 }[event.key];
+      if (!step) return;
+      event.preventDefault();
+      goTo(box.valueAsNumber);
+      move(Math.min(Math.max(Number(slider.value) + step, 0), thresholds.length - 1));
+    });
     for (const button of root.querySelectorAll("button")) button.addEventListener("click", () => goTo(Number(button.value)));
     move(nearest(thresholds, model.start));
   }

@@ -76,6 +76,7 @@ def _render(parser: ArgumentParser) -> None:
         out="The folder to write into. Default: the result's own.",
         format=None,
         language="The report's language. Default: the one it was made in.",
+        sections=None,
         templates=None,
     )
 

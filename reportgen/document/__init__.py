@@ -3,7 +3,7 @@
 import contextlib
 import gc
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,14 +56,14 @@ def documents(
     language: str | None = None,
     templates: Path | None = None,
     indexed: bool = False,
+    sections: Sequence[str] = (),
 ) -> Documents:
     """The same Result always gives the same bytes. `indexed` says that the folder above has an index."""
     wanted = [format for name, format in formats().items() if name in names]
     with _ONE_AT_A_TIME, _collector_paused():
         faults = {format.file: format.unavailable() for format in wanted}
-        draft = Draft(
-            result, [file for file, fault in faults.items() if not fault], language, templates, indexed
-        )
+        possible = [file for file, fault in faults.items() if not fault]
+        draft = Draft(result, possible, language, templates, indexed, sections)
         files = {format.file: format.write(draft) for format in wanted if format.file in draft.files}
     return Documents(files, [*dict.fromkeys(filter(None, faults.values())), *draft.warnings])
 

@@ -4,6 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+from reportgen.plots.style import widest_word
+
+_WIDEST_WHOLE_WORD, _PHONE_WIDTH, _MATRIX_LABELS, _MATRIX_CELL = 7, 21, 5.5, 3.2
+"""In ems."""
+
 
 @dataclass(frozen=True)
 class Note:
@@ -29,6 +34,12 @@ class Cell:
     fill: str = ""
     ink: str = ""
 
+    @property
+    def classes(self) -> str:
+        """Only a word too long for any column may be broken."""
+        is_long = not self.svg and widest_word(f"{self.text} {self.note}") > _WIDEST_WHOLE_WORD
+        return f"{self.style} breakable".lstrip() if is_long else self.style
+
 
 @dataclass(frozen=True)
 class Table:
@@ -45,6 +56,14 @@ class Table:
     def stacks(self) -> bool:
         """Whether a phone shows each row as a card, as its columns would not fit side by side."""
         return len(self.head) > 3 and "matrix" not in self.style
+
+    @property
+    def scrolls(self) -> bool:
+        """Whether a phone shows only some of its columns at a time."""
+        if "matrix" not in self.style:
+            return False
+        widths = (max(widest_word(cell.text), _MATRIX_CELL) for cell in self.head[1:])
+        return _MATRIX_LABELS + sum(widths) > _PHONE_WIDTH
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from reportgen.document.blocks import Block, Note, Notes, OwnBlock, Prose
+from reportgen.document.blocks import Block, OwnBlock, Prose
 from reportgen.document.sections import comparison, gates, metrics, provenance
 from reportgen.document.sections.about import about
 from reportgen.document.text.subject import Subject
 from reportgen.document.view import SectionBuilder, contributions, view_of
-from reportgen.registry import SECTIONS
+from reportgen.registry import ALL, SECTIONS, USUAL
 
 _ONCE_ONLY_AS_MEASURED = ("scores", "gains", "slices", "segments", "sampling")
 
@@ -26,8 +26,9 @@ def contents(subject: Subject) -> dict[str, Section]:
     builders = {**_SECTIONS, **view_of(subject).sections}
     for feature in contributions():
         builders |= feature.sections
+    named = subject.result.presentation.sections or [USUAL]
     # Leaving sections out must not hide notes that were written to be read.
-    asked = {*(subject.result.presentation.sections or builders), "notes", "about"}
+    asked = {*(builders if USUAL in named or ALL in named else named), "notes", "about"}
     if not subject.result.rows:  # early signs, before any truth has come
         asked &= {"notes", "about", "gates", "trend"}
     built = {name: builders[name](_setting(subject, name)) for name in _in_order(builders) if name in asked}
@@ -44,11 +45,11 @@ def _setting(subject: Subject, section: str) -> Subject:
     return subject.as_measured if lacks_it else subject.advised
 
 
-def with_findings(subject: Subject, sections: dict[str, Section], notes: list[Note]) -> dict[str, Section]:
-    """With the findings that did not fit on page 1, whichever sections were asked for."""
-    if not notes:
+def with_findings(subject: Subject, sections: dict[str, Section], blocks: list[Block]) -> dict[str, Section]:
+    """With what did not fit on page 1, whichever sections were asked for."""
+    if not blocks:
         return sections
-    every = sections | {"findings": Section("findings", subject.say("section.findings"), [Notes(notes)])}
+    every = sections | {"findings": Section("findings", subject.say("section.findings"), blocks)}
     return {name: every[name] for name in _in_order(every)}
 
 
@@ -59,7 +60,8 @@ def _authors_notes(subject: Subject) -> list[Block]:
 
 def section_names() -> list[str]:
     """All that --sections may name."""
-    return _in_order({*SECTIONS, *(name for feature in contributions() for name in feature.sections)})
+    names = {*SECTIONS, *(name for feature in contributions() for name in feature.sections)}
+    return [USUAL, ALL, *_in_order(names)]
 
 
 def _in_order(names: Iterable[str]) -> list[str]:

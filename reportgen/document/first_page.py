@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from reportgen.document import story
-from reportgen.document.blocks import Block, Note, Pair, Table
+from reportgen.document.blocks import Block, Note, Notes, Pair, Table
 from reportgen.document.sections import comparison
 from reportgen.document.text import headline
 from reportgen.document.text.checks import checks
@@ -46,6 +46,13 @@ class FirstPage:
     """Those for which there is no room."""
     pictures: Pair
     checks: dict[str, list[str]]
+    later_pictures: Pair | None = None
+
+    @property
+    def overflow(self) -> list[Block]:
+        """What follows on page 2."""
+        notes: list[Block] = [Notes(self.later_notes)] if self.later_notes else []
+        return [*notes, self.later_pictures] if self.later_pictures else notes
 
     @property
     def long_glosses(self) -> bool:
@@ -58,7 +65,9 @@ class FirstPage:
         if page != self:
             yield page
         yield from map(page._with_notes, range(len(self.notes) - 1, _fewest(self.notes) - 1, -1))
-        page = replace(page, pictures=Pair([]))
+        page = replace(
+            page, pictures=Pair([]), later_pictures=self.pictures if self.pictures.halves else None
+        )
         yield from map(page._with_notes, range(len(self.notes), -1, -1))
         page = replace(
             page._with_notes(0), gates=self.gates[:1], more_gates=self.more_gates + len(self.gates[1:])

@@ -1,6 +1,6 @@
 """What a format declares, and what it is given to write from."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
@@ -27,6 +27,8 @@ class Draft:
     templates: Path | None = None
     indexed: bool = False
     """Whether the folder above has an index."""
+    sections: Sequence[str] = ()
+    """In place of those that the result names."""
     remarks: list[str] = field(default_factory=list)
     """Warnings that a format adds while it writes."""
 
@@ -34,7 +36,11 @@ class Draft:
     def subject(self) -> "Subject":
         from reportgen.document.text.subject import subject_of
 
-        return subject_of(self.result, self.language)
+        result = self.result
+        if self.sections:
+            look = result.presentation.model_copy(update={"sections": list(self.sections)})
+            result = result.model_copy(update={"presentation": look})
+        return subject_of(result, self.language)
 
     @cached_property
     def pages(self) -> "Pages":

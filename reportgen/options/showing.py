@@ -29,5 +29,7 @@ class ShowingOptions:
     footer: str | None = option(None, "Text for the foot of every page.", "TEXT")
     paper: Literal["a4", "letter"] = option("a4", "The PDF's page size.")
     notes: str | None = option(None, "The author's own notes, as plain text.", "TEXT")
-    sections: tuple[str, ...] = option((), "The sections after page 1. All if not given.", "NAME")
+    sections: tuple[str, ...] = option(
+        (), "The sections after page 1, each in full; all for every one, usual for the short report.", "NAME"
+    )
     templates: str | None = option(None, "A folder of templates that override ours.", "FOLDER")

@@ -17,7 +17,7 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
-from matplotlib.patches import Circle, PathPatch
+from matplotlib.patches import Circle, PathPatch, Rectangle
 from matplotlib.path import Path
 from matplotlib.patheffects import Normal
 from matplotlib.text import Text
@@ -66,11 +66,12 @@ class Canvas:
             corners = np.array(boxes)[:, [[0, 1], [2, 1], [2, 3], [0, 3]]]
             self._add(PathPatch(Path.make_compound_path_from_polys(corners), facecolor=colour, linewidth=0))
 
-    def dot(self, x: float, y: float, colour: str, radius: float = 3, hollow: bool = False) -> None:
-        face, edge = ("#ffffff", colour) if hollow else (colour, "#ffffff")
-        self._add(
-            Circle((x, y), radius - 0.6 if hollow else radius, facecolor=face, edgecolor=edge, linewidth=0.9)
-        )
+    def dot(self, x: float, y: float, colour: str, radius: float = 3) -> None:
+        self._add(Circle((x, y), radius, facecolor=colour, edgecolor="#ffffff", linewidth=0.9))
+
+    def square(self, x: float, y: float, colour: str, radius: float = 3) -> None:
+        corner, side = (x - radius, y - radius), 2 * radius
+        self._add(Rectangle(corner, side, side, facecolor=colour, edgecolor="#ffffff", linewidth=0.9))
 
     def text(self, x: float, y: float, text: str, colour: str = MUTED, align: Alignment = "left") -> None:
         """One line of text, whose middle is at y."""

@@ -32,7 +32,8 @@ class Mark:
     y: float
     label: str = ""
     colour: str = INK
-    hollow: bool = False
+    square: bool = False
+    """For today's setting beside the one that is described. A ring would say "too small to judge"."""
 
 
 def line_chart(
@@ -59,7 +60,7 @@ def line_chart(
             colour = MUTED if line.pen == BASELINE else line.pen.colour
             labeller.place(line.label, colour, traces[index][[45, 36, 54, 27, 63, 18, 72, 9, 81]], rivals)
     for mark, spot in zip(marks, spots, strict=True):
-        canvas.dot(spot[0], spot[1], mark.colour, 3.2, mark.hollow)
+        (canvas.square if mark.square else canvas.dot)(spot[0], spot[1], mark.colour, 3.2)
     return canvas.svg()
 
 

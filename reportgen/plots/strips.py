@@ -19,6 +19,7 @@ class Dot:
     high: float | None = None
     colour: str = INK
     hollow: bool = False
+    """A ring has one meaning: too small to judge."""
 
 
 def dots(axis: Axis, marks: Sequence[Dot | None], reference: float | None) -> str:

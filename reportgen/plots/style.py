@@ -62,6 +62,11 @@ def _luminance(colour: str) -> float:
     return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)
 
 
+def widest_word(text: str) -> float:
+    """In ems."""
+    return max(map(ems, text.split()), default=0.0)
+
+
 def ems(text: str) -> float:
     """Roughly how wide a text is set, in font sizes."""
     return sum(map(_width, text))

@@ -43,7 +43,7 @@ class Presentation(Record):
     notes: str | None = None
     about: dict[str, str] = {}
     sections: list[str] = []
-    """The sections after page 1; empty for all."""
+    """The sections after page 1 that were asked for; empty for the usual, short report."""
 
 
 def presentation(options: Options, class_names: dict[str, str]) -> Presentation:

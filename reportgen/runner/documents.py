@@ -25,7 +25,7 @@ from reportgen.runner.site import as_standing, link_nights
 if TYPE_CHECKING:
     from reportgen.loading.dataset import Dataset
 
-_RENDER_OPTIONS = ("out", "format", "language", "templates")
+_RENDER_OPTIONS = ("out", "format", "language", "sections", "templates")
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,14 @@ def make_documents(
     """The files by name, and any warnings. `indexed` says that they belong to a config's index."""
     progress("writing the documents", 0, None)
     templates = Path(options.templates) if options.templates else None
-    made = draw(result, options.format, language=language, templates=templates, indexed=indexed)
+    made = draw(
+        result,
+        options.format,
+        language=language,
+        templates=templates,
+        indexed=indexed,
+        sections=options.sections,
+    )
     if not made.files:
         raise InputError(" ".join(["No document could be made for this --format.", *made.warnings]), "format")
     return dict(made.files), tuple(made.warnings)

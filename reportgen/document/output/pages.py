@@ -115,7 +115,7 @@ def _page_maker(subject: Subject, folder: Path | None, links: dict[str, bool]) -
 
     def page(first: FirstPage, sections: Sections | None, **context: Any) -> str:
         """Without sections, page 1 alone."""
-        shown = {} if sections is None else with_findings(subject, sections, first.later_notes)
+        shown = {} if sections is None else with_findings(subject, sections, first.overflow)
         return fill(templates, "report.html.j2", folder, first=first, sections=shown, **fixed, **context)
 
     return page

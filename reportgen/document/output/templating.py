@@ -19,6 +19,11 @@ _OUTSIDE_STYLE = re.compile(r"""url\(\s*["']?(?!["']|#|data:)|@import|</style"""
 # A file that a template asks for, unless an expression names it.
 _OUTSIDE_FILE = re.compile(r"""(?:\ssrc|<link\b[^>]*\shref)\s*=\s*["']?(?!["'{]|data:)""", re.IGNORECASE)
 
+_NUMBER = r"[−+]?[$¢-¥₠-⃀]?\d(?:[\d,.]{0,14}\d)?%?"
+_BREAKABLE_NUMBER = re.compile(
+    rf"≈?{_NUMBER}[–～〜]{_NUMBER}|[−+][$¢-¥₠-⃀]\d|\d{{4}}-\d\d-\d\d|(?:&[lg]t;|[≥≤]) {_NUMBER}"
+)
+
 
 def environment(folder: Path | None = None) -> jinja2.Environment:
     """The user's folder comes first; ours is also there as `reportgen/NAME`, for theirs to extend."""
@@ -48,9 +53,9 @@ def _environment(folder: Path | None) -> jinja2.Environment:
 
 
 def _unbroken(text: str) -> Markup:
-    """A line would otherwise end between the hyphens of --threshold, or between the signs of −$5."""
+    """A line would otherwise end between the hyphens of --threshold, or within −$5, 71–74% or 2026-01-31."""
     text = re.sub(r"(?<![A-Za-z0-9-])--[a-z][a-z-]*", r"<code>\g<0></code>", str(escape(text)))
-    return Markup(re.sub(r"[−+][$¢-¥₠-⃀]\d", r'<span class="whole">\g<0></span>', text))
+    return Markup(_BREAKABLE_NUMBER.sub(r'<span class="whole">\g<0></span>', text))
 
 
 def verbatim(*names: str) -> Markup:

@@ -30,6 +30,8 @@ def classes(subject: Subject) -> list[Block]:
     """The charts stand above the tables, which can run on over a page break."""
     models = [model for model in subject.leading if model.per_class]
     tables: list[Block] = [_table(subject, model) for model in models]
+    if len(subject.result.classes) > _MOST_NAMED_CURVES and not subject.in_full("classes"):
+        return tables
     curves: list[Block] = [_curves(subject, model) for model in models if any(c.roc for c in model.per_class)]
     if len(curves) == 1:
         curves.append(how_to_read(subject, subject.say("classes.reading")))
@@ -54,7 +56,8 @@ def _about_class(subject: Subject, model: ModelResult, key: str, weakest: ClassR
 
 
 def _table(subject: Subject, model: ModelResult) -> Table:
-    say, shown = subject.say, _chosen(subject, model, "f1", _MOST_ROWS)
+    say = subject.say
+    shown = _chosen(subject, model, "f1", _MOST_ROWS if subject.in_full("classes") else _MOST_IN_CHART)
     columns = [
         cells(say("column.class"), *(subject.name(subject.label(c.label)) for c in shown)),
         rows_column(subject, (c.rows for c in shown)),

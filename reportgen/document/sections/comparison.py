@@ -17,6 +17,7 @@ from reportgen.records.decisions import Comparison, Decision
 from reportgen.records.measures import Difference, GapVerdict, Metric
 
 _MOST_IN_OVERVIEW = 7
+_SMALL_P = 0.05
 _COLOURS = {"better": ADVICE, "worse": ALARM, "no_clear_difference": MUTED}
 _AS_VERDICT: dict[str, GapVerdict] = {"better": "better", "trade_off": "better", "worse": "worse"}
 
@@ -30,7 +31,10 @@ def comparison(subject: Subject) -> list[Block]:
         for decision in decisions[: MOST_MODELS - 1]
     ]
     if tables:
-        tables[-1] = replace(tables[-1], note=say.sentences(say("comparison.note"), subject.weighting))
+        unconfirmed = say("comparison.unconfirmed")
+        has_unconfirmed = any(row[-1].text == unconfirmed for table in tables for row in table.rows)
+        aside = say("comparison.unconfirmed_note") if has_unconfirmed else ""
+        tables[-1] = replace(tables[-1], note=say.sentences(say("comparison.note"), aside, subject.weighting))
     return [_models_chart(subject, len(decisions)), *tables] if len(decisions) >= MOST_MODELS else [*tables]
 
 
@@ -56,6 +60,8 @@ def _differences(subject: Subject, decision: Decision, gaps: list[Comparison]) -
 
     retuned = bool(decision.ours.printed or decision.theirs.printed)
     same = None if retuned else next((gap for gap in gaps if gap.metric == decision.criterion), None)
+    if same and _looks_clear(same) and decision.outcome in ("undecided", "equivalent"):
+        same = None  # the decision also weighs the number of models and the least difference that matters
     title = Cell(
         say.metric(decision.criterion),
         say("comparison.decides_retuned" if retuned else "comparison.decides"),
@@ -104,7 +110,18 @@ def _verdict(subject: Subject, decision: Decision, gap: Comparison) -> Cell:
     """What withholds the decision puts the other metrics in doubt too."""
     if subject.result.withheld(decision):
         return _outcome(subject, decision)
-    return Cell(subject.say(f"comparison.{gap.verdict}"), style=gap.verdict)
+    return Cell(_in_words(subject, gap), style=gap.verdict)
+
+
+def _looks_clear(gap: Difference) -> bool:
+    """By its own p-value or range, before the number of tests is allowed for."""
+    is_one_sided = gap.low is not None and gap.high is not None and not gap.low <= 0 <= gap.high
+    return is_one_sided or (gap.p_value is not None and gap.p_value < _SMALL_P)
+
+
+def _in_words(subject: Subject, gap: Difference) -> str:
+    is_unconfirmed = gap.verdict == "no_clear_difference" and _looks_clear(gap)
+    return subject.say("comparison.unconfirmed" if is_unconfirmed else f"comparison.{gap.verdict}")
 
 
 def _as_gap(decision: Decision) -> Difference:
@@ -209,10 +226,10 @@ def _strip_row(subject: Subject, name: str, gap: Difference, axis: Axis) -> list
     difference, span = say.difference(
         lead.criterion, gap, [decision.ours.judged, decision.theirs.judged] if decision else ()
     )
-    mark, unclear = None, gap.verdict == "no_clear_difference"
+    mark = None
     if gap.difference is not None:
-        mark = Dot(gap.difference, gap.low, gap.high, _COLOURS[gap.verdict], unclear)
-    told = say("format.aside", text=say(f"comparison.{gap.verdict}"), aside=span)
+        mark = Dot(gap.difference, gap.low, gap.high, _COLOURS[gap.verdict])
+    told = say("format.aside", text=_in_words(subject, gap), aside=span)
     return [
         Cell(name),
         Cell(difference, style=f"number {gap.verdict}"),

@@ -1,19 +1,25 @@
 """Confusion matrices, shaded by row, and the commonest mistakes in words."""
 
 from collections import Counter
+from string import ascii_uppercase
 
 from reportgen.document.blocks import Block, Cell, Prose, Table, cells
 from reportgen.document.text.subject import Subject
-from reportgen.plots.style import GRID, OUTCOMES, tint
+from reportgen.plots.style import GRID, OUTCOMES, tint, widest_word
 from reportgen.records.classification import ConfusionMatrix
 from reportgen.records.measures import Amount
 from reportgen.result import ModelResult
 
 _MOST_CLASSES = 10
 _OTHERS = -1
+_COLUMNS_WIDTH = 46
+"""In ems, on paper, of all but the first."""
 
 
 def matrices(subject: Subject) -> list[Block]:
+    """A lone model's commonest mistakes are on page 1."""
+    if not subject.several and not subject.in_full("confusion"):
+        return [_matrix(subject, subject.focus)]
     return [block for m in subject.leading for block in (_matrix(subject, m), *_in_words(subject, m))]
 
 
@@ -57,10 +63,13 @@ def _matrix(subject: Subject, model: ModelResult) -> Table:
             return say("confusion.others")
         return subject.short(subject.label(matrix.labels[index]), width)
 
+    heads = [name(index, 80 / len(predicteds)) for index in predicteds]
+    letters = _letters(heads, predicteds, actuals)
+    heads = [letters.get(index, head) for index, head in zip(predicteds, heads, strict=True)]
     rows = []
     for actual in actuals:
         in_row = sum(amounts[actual, predicted] for predicted in predicteds)
-        row = [Cell(name(actual, 16))]
+        row = [Cell(f"{letters[actual]}: {name(actual, 16)}" if actual in letters else name(actual, 16))]
         for predicted in predicteds:
             amount = amounts[actual, predicted]
             share = amount / in_row if amount else 0
@@ -71,14 +80,21 @@ def _matrix(subject: Subject, model: ModelResult) -> Table:
         rows.append([*row, Cell(subject.share(in_row, total), style="quiet"), Cell(score, style="strong")])
     shares = (subject.share(sum(amounts[a, predicted] for a in actuals), total) for predicted in predicteds)
     rows.append(cells(say("confusion.predicted_share"), *shares, "", "", style="quiet"))
-    names = (name(index, 80 / len(predicteds)) for index in predicteds)
-    head = cells(say("confusion.actual_by_predicted"), *names, say("column.share"), say.metric("f1"))
+    head = cells(say("confusion.actual_by_predicted"), *heads, say("column.share"), say.metric("f1"))
     told = "macro_f1" if "macro_f1" in model.metrics else model.skill_metric
     shown = say.show(told, model.metrics[told])
     title = subject.of_model(model, say(f"confusion.{told}", value=shown.value, baseline=shown.baseline))
     others = say("confusion.folded") if _OTHERS in predicteds else ""
     note = say.sentences(shading_note(subject, "confusion.matrix_note"), others)
     return Table(title, head, rows, note, "matrix")
+
+
+def _letters(heads: list[str], predicteds: list[int], actuals: list[int]) -> dict[int, str]:
+    """Where a name would have to break within a word, letters head the columns and the rows explain them."""
+    if max(map(widest_word, heads)) <= _COLUMNS_WIDTH / (len(heads) + 2):
+        return {}
+    explained = (index for index in predicteds if index in actuals and index != _OTHERS)
+    return dict(zip(explained, ascii_uppercase, strict=False))
 
 
 def _mistakes(subject: Subject, model: ModelResult, most: int) -> list[tuple[str, str, Amount, str]]:

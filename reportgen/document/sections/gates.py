@@ -22,5 +22,10 @@ def gates(subject: Subject) -> list[Block]:
 
 
 def all_checks(subject: Subject) -> list[Block]:
-    listed = checks(subject, brief=False).items()
-    return [Facts([(subject.say(f"status.{status}"), " · ".join(texts)) for status, texts in listed])]
+    """Page 1 names all but the passed ones."""
+    listed = [
+        (subject.say(f"status.{status}"), " · ".join(texts))
+        for status, texts in checks(subject, brief=False).items()
+        if status == "passed" or subject.in_full("checks")
+    ]
+    return [Facts(listed)] if listed else []

@@ -17,12 +17,26 @@ _MODELS_BESIDE_MEANINGS = 2
 def metrics(subject: Subject) -> list[Block]:
     models, names = subject.result.models, subject.metric_names
     if not subject.several and subject.is_moved(subject.focus):
+        if not subject.in_full("metrics"):
+            return [_without_empty_columns(_beside_today(subject, names))]
         pair = ((subject.focus, "advice.name"), (subject.today.focus, "today.name"))
         both = [model.model_copy(update={"name": subject.say(key)}) for model, key in pair]
         return [_side_by_side(subject, both, names)]
     starts = range(0, len(models), _MODELS_PER_TABLE)
     tables = [_table(subject, models[start : start + _MODELS_PER_TABLE], names) for start in starts]
     return [_without_empty_columns(table) for table in tables]
+
+
+def _beside_today(subject: Subject, names: list[str]) -> Table:
+    """The advised setting, with today's values beside it."""
+    say, model, today = subject.say, subject.focus, subject.today.focus
+    table, rows = _one_model(subject, model, names), []
+    for name, row in zip(names, table.rows, strict=True):
+        value = say.show(name, today.metrics[name]).value
+        rows.append([*row[:3], Cell(value, style="number"), *row[3:]])
+    advised, current = cells(say("advice.name"), say("today.name"), style="number")
+    head = [table.head[0], advised, table.head[2], current, *table.head[3:]]
+    return replace(table, head=head, rows=rows)
 
 
 def _without_empty_columns(table: Table) -> Table:

@@ -6,6 +6,9 @@ from reportgen.document.text.subject import Subject
 from reportgen.document.text.wording import shorten
 from reportgen.options.declaration import flag
 
+_FOR_EVERY_READER = ("ranges", "weights", "decisions", "production")
+"""The methods that change how a number is read. The others say how it was computed."""
+
 
 def data(subject: Subject) -> list[Block]:
     say, result, source = subject.say, subject.result, subject.result.source
@@ -15,6 +18,7 @@ def data(subject: Subject) -> list[Block]:
         if result.rows_dropped
         else say("data.none")
     )
+    is_brief = not subject.in_full("data")
     similar = [subject.quoted_list(variants.labels) for variants in source.similar_labels]
     facts = {
         "files": say.listed(files, 10, source.file_count) if files else say("data.no_file"),
@@ -22,14 +26,14 @@ def data(subject: Subject) -> list[Block]:
         "fingerprint": source.fingerprint,
         "layout": source.layout,
         "rows": say.numbers.count(result.rows),
-        "dropped": dropped,
+        "dropped": "" if is_brief and not result.rows_dropped else dropped,
         "corrected": source.corrected_truths and say("data.corrected_rows", n=source.corrected_truths),
         "weights": result.weighted and say("data.effective", n=round(result.truth.effective_rows)),
         "given": _settings(subject, inferred=False),
         "inferred": _settings(subject, inferred=True),
         "positive": _positive(subject),
         "labels": say.listed(similar, 6) if similar else "",
-        "exactness": _exactness(subject),
+        "exactness": "" if is_brief and result.exact else _exactness(subject),
     }
     return [Facts([(say(f"data.{key}"), text) for key, text in facts.items() if text])]
 
@@ -61,8 +65,21 @@ def _exactness(subject: Subject) -> str:
 
 
 def methods(subject: Subject) -> list[Block]:
-    say, result, models = subject.say, subject.result, subject.result.models
-    formulas = [say(f"metric.{name}.formula") for name in subject.metric_names]
+    say, names, used = subject.say, subject.metric_names, _methods_used(subject)
+    if not subject.in_full("methods"):
+        leading = {*subject.focus.headline, *(decision.criterion for decision in subject.decisions)}
+        names = [name for name in names if name in leading]
+        used = [*(key for key in used if key in _FOR_EVERY_READER), "more"]
+    formulas = [say(f"metric.{name}.formula") for name in names]
+    if any("TP" in formula or "TN" in formula for formula in formulas) and not subject.in_full("methods"):
+        used.insert(0, "letters")
+    told = [(say(f"methods.{key}.title"), say(f"methods.{key}.text")) for key in used]
+    half = (len(formulas) + 1) // 2
+    return [Pair([Prose(formulas[:half]), Prose(formulas[half:])]), Facts(told)]
+
+
+def _methods_used(subject: Subject) -> list[str]:
+    result, models = subject.result, subject.result.models
     used = {
         "ranges": True,
         result.task: True,
@@ -76,8 +93,4 @@ def methods(subject: Subject) -> list[Block]:
         "calibration": any(model.calibration for model in models),
         "history": bool(result.trend and result.trend.points),
     }
-    told = [
-        (say(f"methods.{key}.title"), say(f"methods.{key}.text")) for key, applies in used.items() if applies
-    ]
-    half = (len(formulas) + 1) // 2
-    return [Pair([Prose(formulas[:half]), Prose(formulas[half:])]), Facts(told)]
+    return [key for key, applies in used.items() if applies]

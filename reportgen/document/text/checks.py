@@ -10,8 +10,16 @@ def check_name(subject: Subject, code: str, wording: str) -> str:
     return subject.say(key) if subject.say.has(key) else code
 
 
+def _follows_another_run(subject: Subject) -> bool:
+    trend = subject.result.trend
+    return trend is not None and bool(trend.points or trend.not_comparable or trend.baseline_since)
+
+
 def checks(subject: Subject, *, brief: bool) -> dict[str, list[str]]:
-    """By status, with those that nobody asked for among the skipped. `brief` only counts the passed ones."""
+    """By status, with those that nobody asked for among the skipped.
+
+    `brief` only counts the passed ones, and does not tell a one-off report that it has no history.
+    """
     say, result = subject.say, subject.result
     told: dict[str, list[str]] = {"flagged": [], "unclear": [], "skipped": [], "passed": []}
     skipped: dict[str, list[str]] = {}
@@ -25,6 +33,8 @@ def checks(subject: Subject, *, brief: bool) -> dict[str, list[str]]:
     if "no_history" in skipped or not any(check.code == "degraded" for check in result.checks):
         skipped.pop("few_usual_nights", None)
         skipped["no_history"] = [say("trend.topic")]
+    if brief and not _follows_another_run(subject):
+        skipped.pop("no_history", None)
     for reason, topics in skipped.items():
         why = say(f"skipped.{reason}") if say.has(f"skipped.{reason}") else reason
         text = say("format.aside", text=say.listed(topics, 9), aside=why)

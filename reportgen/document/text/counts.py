@@ -1,5 +1,7 @@
 """Weighted counts as a reader can check them: whole, adding up to the rows, and giving the printed costs."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -87,6 +89,14 @@ class _Rounding:
         at = self.counts(standing.confusion)
         judged = self.cost(standing.judged, at) if criterion == "cost" else standing.judged
         return standing.model_copy(update={"confusion": at, "judged": judged})
+
+
+def parts_of(shown: Amount, parts: Sequence[Amount], exact: Amount) -> list[Amount]:
+    """Parts of a class's `exact` amount, as parts of the amount that is `shown` for it."""
+    rests = (0 if math.isclose(part, exact) else exact - part for part in parts)
+    if isinstance(shown, int):
+        return [_part(part, rest, shown) for part, rest in zip(parts, rests, strict=True)]
+    return [part if rest else shown for part, rest in zip(parts, rests, strict=True)]
 
 
 def _part(part: Amount, rest: Amount, whole: int) -> int:

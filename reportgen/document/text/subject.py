@@ -16,6 +16,7 @@ from reportgen.records.findings import Evidence, Finding
 from reportgen.records.measures import Amount, Confusion, Metric
 from reportgen.records.slices import Slice
 from reportgen.records.thresholds import ThresholdChoice
+from reportgen.registry import ALL
 from reportgen.result import ModelResult, Result
 
 _CODES = frozenset({"0", "1", "-1", "true", "false", "yes", "no", "positive", "negative"})
@@ -72,6 +73,10 @@ class Subject:
             next((d.model for d in self.decisions if d.outcome in ("better", "trade_off")), None)
         )
 
+    def in_full(self, section: str) -> bool:
+        """Whether the section was asked for. If not, it leaves out what page 1 has or few readers need."""
+        return not {section, ALL}.isdisjoint(self.result.presentation.sections)
+
     def is_moved(self, model: ModelResult) -> bool:
         """Whether it is shown at another threshold than today's."""
         return self.setting == "advised" and model.advised is not None
@@ -79,7 +84,9 @@ class Subject:
     def setting_name(self, model: ModelResult) -> str:
         """Of the threshold at which it is shown. Only the reference runs today."""
         if self.is_moved(model):
-            return self.say("advice.name" if model.name == self.focus.name else "thresholds.compared")
+            advice = self.result.advice
+            is_advised = advice and advice.action in ("switch", "retune") and advice.model == model.name
+            return self.say("advice.name" if is_advised else "thresholds.compared")
         if model.name == self.result.models[0].name:
             return self.say("today.name")
         return self.say("thresholds.default" if model.threshold_assumed else "thresholds.given")

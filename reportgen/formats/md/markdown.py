@@ -48,7 +48,7 @@ def _note(subject: Subject, note: Note) -> str:
 
 def _checks(subject: Subject) -> str:
     say, between = subject.say, subject.say("format.between_items")
-    listed = checks(subject, brief=False).items()
+    listed = checks(subject, brief=True).items()
     return "\n".join(
         f"- {say(f'status.{status}')}: {escaped(between.join(texts))}" for status, texts in listed
     )

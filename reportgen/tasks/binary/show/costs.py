@@ -25,8 +25,8 @@ def costs_along(subject: Subject, model: ModelResult, sweep: Sweep) -> list[floa
 
 def cost_curves(subject: Subject, models: list[ModelResult]) -> Figure | None:
     """Against the share of rows flagged, on which rival models can be laid over each other."""
-    say, costs, money = subject.say, subject.result.costs, subject.say.numbers.money
-    if costs is None or not all(model.sweep for model in models):
+    say = subject.say
+    if subject.result.costs is None or not all(model.sweep for model in models):
         return None
     curves = [_curve(subject, model, model.sweep) for model in models if model.sweep]
     marks, baseline = (
@@ -46,12 +46,19 @@ def cost_curves(subject: Subject, models: list[ModelResult]) -> Figure | None:
         for model, own in zip(models, kept, strict=True)
     ]
     lines += [Line([x.low, x.high], [baseline, baseline], BASELINE, say("line.no_model"))] if baseline else []
+    title = say("thresholds.cost_flat") if baseline and lowest >= baseline else _title(subject)
+    return Figure(title, prices_sentence(subject), line_chart(x, y, lines, marks))
+
+
+def prices_sentence(subject: Subject) -> str:
+    say, costs, money = subject.say, subject.result.costs, subject.say.numbers.money
+    if costs is None:
+        return ""
     prices = {
         kind: say("thresholds.by_column", column=subject.column(column)) if column else money(price, 6)
         for kind, price, column in (("fp", costs.fp, costs.fp_column), ("fn", costs.fn, costs.fn_column))
     }
-    title = say("thresholds.cost_flat") if baseline and lowest >= baseline else _title(subject)
-    return Figure(title, say("thresholds.cost_note", **prices), line_chart(x, y, lines, marks))
+    return say("thresholds.cost_note", **prices)
 
 
 def _flagged(at: Confusion) -> float:
@@ -65,14 +72,14 @@ def _curve(subject: Subject, model: ModelResult, sweep: Sweep) -> list[tuple[flo
 
 
 def _marks(subject: Subject, models: list[ModelResult]) -> Iterator[Mark]:
-    """A ring for today, and a dot for each other setting that page 1 weighs."""
+    """A dot for the setting at which each model is shown, and a square for today's if that is another."""
     say, today = subject.say, subject.today.result.models[0]
     for model in models:
         colour, is_moved = pen_of(subject, model).colour, subject.is_moved(model)
         if model.name == today.name and today.cost is not None:
-            yield Mark(_flagged(counts(today)), today.cost, say("today.name"), colour, hollow=True)
+            yield Mark(_flagged(counts(today)), today.cost, say("today.name"), colour, square=is_moved)
         if model.cost is not None and (is_moved or model.name != today.name):
-            label = say("advice.name") if is_moved and model is subject.focus else ""
+            label = subject.setting_name(model) if is_moved and model is subject.focus else ""
             yield Mark(_flagged(counts(model)), model.cost, label, colour)
 
 

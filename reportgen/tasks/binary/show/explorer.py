@@ -5,12 +5,14 @@ from itertools import accumulate, repeat
 from typing import Any, ClassVar, NamedTuple
 
 from reportgen.document.blocks import OwnBlock
+from reportgen.document.text.counts import parts_of
 from reportgen.document.text.subject import Subject, counts
 from reportgen.plots.style import OUTCOMES
 from reportgen.records.classification import ScoreHistogram
 from reportgen.records.measures import Amount
 from reportgen.result import ModelResult
-from reportgen.tasks.binary.show.costs import costs_along
+from reportgen.tasks.binary.record import Sweep
+from reportgen.tasks.binary.show.costs import costs_along, prices_sentence
 from reportgen.tasks.binary.show.scores import (
     class_titles,
     scale_note,
@@ -74,14 +76,30 @@ def _explorer(subject: Subject, model: ModelResult, histogram: ScoreHistogram) -
             for name, threshold in named.items()
             if threshold is not None
         ],
-        note=say.sentences(say("explorer.note"), scale_note(subject, model), subject.weighting),
+        note=say.sentences(
+            prices_sentence(subject), say("explorer.note"), scale_note(subject, model), subject.weighting
+        ),
         data=data,
+    )
+
+
+def _as_printed(subject: Subject, model: ModelResult, sweep: Sweep) -> Sweep:
+    """Weighted counts rounded as on the other pages, so that they add up and give the cost."""
+    now, costs = counts(model), subject.result.costs
+    has_fixed_prices = costs is not None and not (costs.fp_column or costs.fn_column)
+    return sweep.model_copy(
+        update={
+            "tp": parts_of(now.tp + now.fn, sweep.tp, max(sweep.tp)),
+            "fp": parts_of(now.fp + now.tn, sweep.fp, max(sweep.fp)),
+            "cost": [] if has_fixed_prices else sweep.cost,
+        }
     )
 
 
 def _stops(subject: Subject, model: ModelResult, histogram: ScoreHistogram) -> dict[float, _Stop]:
     """Every threshold at which the result has exact counts."""
-    if sweep := model.sweep:
+    if model.sweep:
+        sweep = _as_printed(subject, model, model.sweep)
         costs = costs_along(subject, model, sweep) or repeat(None)
         stops = dict(zip(sweep.threshold, map(_Stop, sweep.tp, sweep.fp, costs), strict=True))
     else:  # one class only

@@ -10,11 +10,16 @@ from reportgen.tasks.binary.record import Gain
 
 _MODELS_BESIDE_CURVE = 3
 
+_FEWEST_REVIEWED = 30
+"""Of the rows at hand. A share that holds fewer says little."""
+
 _MOVED_BY_PREVALENCE = ("precision", "negative_predictive_value", "accuracy", "f1", "alerts_per_1000")
 
 
 def gains(subject: Subject) -> list[Block]:
     models = [model for model in subject.leading if model.gains and model.roc]
+    if not subject.in_full("gains"):
+        models = _worth_showing(subject, models)
     if not models:
         return []
     curve = _curve(subject, models)
@@ -22,6 +27,15 @@ def gains(subject: Subject) -> list[Block]:
         return [Pair([curve, _table(subject, models[0])])]
     table = _side_by_side(subject, models)
     return [Pair([curve, table])] if len(models) <= _MODELS_BESIDE_CURVE else [Pair([curve]), table]
+
+
+def _worth_showing(subject: Subject, models: list[ModelResult]) -> list[ModelResult]:
+    """Unasked, the gains appear only where a review is limited."""
+    if not any(choice.rule == "capacity" for choice in subject.focus.thresholds):
+        return []
+    least = _FEWEST_REVIEWED / subject.result.rows
+    trimmed = (m.model_copy(update={"gains": [g for g in m.gains if g.share >= least]}) for m in models)
+    return [model for model in trimmed if model.gains]
 
 
 def _top(subject: Subject, gain: Gain) -> str:

@@ -7,10 +7,14 @@ from reportgen.document.sections.confusion import shade, shading_note
 from reportgen.document.text.subject import Subject, counts
 from reportgen.records.measures import Amount
 from reportgen.result import ModelResult
+from reportgen.tasks.binary.show.options import options_table
 
 
 def two_classes(subject: Subject) -> list[Block]:
     say, models = subject.say, subject.leading
+    is_on_page_one = not subject.several or options_table(subject)
+    if is_on_page_one and not subject.in_full("confusion"):
+        return []
     tables: list[Block] = [four_outcomes(subject, model, plain=False) for model in models]
     if subject.several:
         return paired(tables)
@@ -57,7 +61,7 @@ def four_outcomes(subject: Subject, model: ModelResult, *, plain: bool) -> Table
         subject.of_model(model, title),
         head,
         rows,
-        shading_note(subject, "confusion.row_shares"),
+        shading_note(subject, "confusion.plain_note" if plain else "confusion.row_shares"),
         "outcomes" + (" plain" if plain else ""),
     )
 

@@ -21,7 +21,10 @@ def scores(subject: Subject) -> list[Block]:
         _histograms(subject, model, histogram) for model in models if (histogram := shown_histogram(model))
     ]
     if ranked := [model for model in models if model.roc]:
-        blocks += [_roc(subject, ranked), _precision_recall(subject, ranked)]
+        blocks.append(_roc(subject, ranked))
+        is_on_page_one = not subject.several and subject.result.costs is None
+        if subject.in_full("scores") or not is_on_page_one:
+            blocks.append(_precision_recall(subject, ranked))
     if len(blocks) % 2:
         reading = [say(f"scores.reading_{topic}") for topic in ("histograms", "roc", "precision_recall")]
         blocks.append(Prose(reading if ranked else reading[:1], say("format.how_to_read")))
@@ -164,7 +167,7 @@ def trade_off(subject: Subject, model: ModelResult) -> Figure:
             counts(subject.today.model(model.name)), subject.today.setting_name(model), MUTED
         )
     svg = _precision_chart(
-        subject, [model], ("caught", "right"), [replace(mark, hollow=True) for mark in marks]
+        subject, [model], ("caught", "right"), [replace(mark, square=True) for mark in marks]
     )
     perfect = model.metrics["average_precision"].defined > 0.99
     title = "no_trade_off" if not model.beats_baseline else "little_trade_off" if perfect else "trade_off"

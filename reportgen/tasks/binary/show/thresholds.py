@@ -1,5 +1,7 @@
 """Threshold choices in counts, the sweep behind them, and their cost."""
 
+from dataclasses import replace
+
 from reportgen.document.blocks import Block, Cell, Figure, Pair, Prose, Table, cells
 from reportgen.document.sections.charts import share_axis
 from reportgen.document.text.advice import rule_name
@@ -14,21 +16,25 @@ from reportgen.tasks.binary.record import Sweep
 from reportgen.tasks.binary.show.costs import cost_curves
 from reportgen.tasks.binary.show.scores import scale_note, score_axis
 
+_RULES_OF_THUMB = ("closest_to_corner", "youden", "max_f1")
+
 
 def thresholds(subject: Subject) -> list[Block]:
     """For the model that page 1 describes. Another's would be rival advice."""
     model = subject.focus
     if not (model.thresholds and model.sweep and model.roc):
         return []
-    sweep, advice, cost = (
-        _sweep(subject, model, model.sweep),
-        _recommendation(subject, model),
-        cost_curves(subject, [model]),
-    )
-    title = subject.of_model(model, subject.say("thresholds.what_to_expect"))
-    if cost:
-        return [Pair([sweep, cost]), _choices(subject, model), Prose([subject.say.sentences(*advice)], title)]
-    return [Pair([sweep, Prose(advice, title)]), _choices(subject, model)]
+    say, advice, choices = subject.say, _recommendation(subject, model), _choices(subject, model)
+    title = subject.of_model(model, say("thresholds.what_to_expect"))
+    paragraph = Prose([say.sentences(*advice)], title)
+    if not subject.in_full("thresholds"):
+        if subject.is_moved(model):
+            return [choices, paragraph]
+        return [replace(choices, note=say.sentences(*advice, choices.note))]
+    sweep = _sweep(subject, model, model.sweep)
+    if cost := cost_curves(subject, [model]):
+        return [Pair([sweep, cost]), choices, paragraph]
+    return [Pair([sweep, Prose(advice, title)]), choices]
 
 
 def _choice_row(subject: Subject, model: ModelResult, choice: ThresholdChoice, width: int) -> list[Cell]:
@@ -111,9 +117,16 @@ def _row(subject: Subject, name: Cell, printed: str, at: Confusion, cost: float 
     return [name, *cells(*texts, style=f"number {name.style}")]
 
 
-def _listed(model: ModelResult) -> list[ThresholdChoice]:
-    """The best that just meets the goals is left out where it meets them with a margin too."""
+def _listed(subject: Subject, model: ModelResult) -> list[ThresholdChoice]:
+    """Beside an advised threshold, or the user's costs and goals, other rules would be rival advice."""
     best = recommended(model)
+    if not subject.in_full("thresholds"):
+        if best and subject.is_moved(model):
+            return [best]
+        return [
+            choice for choice in model.thresholds if choice.rule not in _RULES_OF_THUMB
+        ] or model.thresholds
+    # The best that just meets the goals is left out where it meets them with a margin too.
     return [
         choice
         for choice in model.thresholds
@@ -143,7 +156,7 @@ def _choices(subject: Subject, model: ModelResult) -> Table:
             today.cost,
         )
     ]
-    rows += [_choice_row(subject, model, choice, len(titles)) for choice in _listed(model)]
+    rows += [_choice_row(subject, model, choice, len(titles)) for choice in _listed(subject, model)]
     head = [Cell(say("column.choice")), *cells(*titles, style="number")]
     title = subject.of_model(model, _heading(subject, model))
     return Table(title, head, rows, subject.weighting, "inline choices")

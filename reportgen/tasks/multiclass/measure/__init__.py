@@ -62,7 +62,8 @@ class Multiclass(ManyClasses):
         if answered.name in metrics:
             return [answered.name, answered_accuracy.name, first, "accuracy"]
         second = "balanced_accuracy" if priority == "balanced" else "macro_f1"
-        return [first, second, "macro_roc_auc" if "macro_roc_auc" in metrics else "mcc", "accuracy"]
+        third = "macro_recall" if priority == "precision" else "macro_precision"
+        return [first, second, "macro_roc_auc" if "macro_roc_auc" in metrics else third, "accuracy"]
 
     def contrasts(self, slices: list[Measured]) -> list[Contrasts]:
         return class_contrasts(slices)
