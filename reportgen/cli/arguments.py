@@ -1,13 +1,13 @@
 """What each command takes."""
 
 import re
-from argparse import ArgumentParser, HelpFormatter
+from argparse import SUPPRESS, Action, ArgumentParser, HelpFormatter
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
-from reportgen.cli.flags import add_every_option, add_options
+from reportgen.cli.flags import add_common_options, add_every_option, add_options
 from reportgen.errors import InputError, nearest_option, suggestion
 
 _CONFIG = Path("reportgen.toml")
@@ -19,15 +19,47 @@ Model-evaluation reports that cannot mislead their reader.
 
 {commands}
 
-Start with 'reportgen evaluate predictions.csv'. 'reportgen evaluate --help' lists the options
-by job, each with an example, and 'reportgen --version' shows the version.
+Start with 'reportgen evaluate predictions.csv'. 'reportgen evaluate --help' lists the common
+options, and '--help-all' every one by job. 'reportgen --version' shows the version.
 
 Exit status: 0 done, 1 a bug, 2 bad input or config, 3 a gate failed, 4 delivery failed."""
+_MORE = (
+    "For example: reportgen {command} scores.csv --truth fraud --score p. "
+    "--help-all has the options for other files and databases, goals, fairness, forecasts and branding."
+)
 
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message[0].upper()}{message[1:]}. See '{self.prog} --help'.")
+
+
+class _ShortHelp(Action):
+    """Prints the help of the parser that is its `const`."""
+
+    def __call__(self, parser: ArgumentParser, *_: Any, **__: Any) -> NoReturn:
+        self.const.print_help()
+        parser.exit()
+
+
+def _every_option(parser: ArgumentParser, own: Callable[[ArgumentParser], None], out: str) -> None:
+    """There are too many for --help, which keeps the common ones."""
+    short = _parser(parser.prog.split()[-1])
+    short.epilog = _MORE.format(command=parser.prog.split()[-1])
+    for each in (parser, short):
+        own(each)
+        each.add_argument(
+            "-h",
+            "--help",
+            action=_ShortHelp,
+            const=short,
+            nargs=0,
+            default=SUPPRESS,
+            help="The common options.",
+        )
+        each.add_argument("--help-all", action="help", help="Every option, by job, with examples.")
+    add_common_options(short, out=out)
+    add_every_option(parser, out=out)
 
 
 def _files(parser: ArgumentParser) -> None:
@@ -50,8 +82,7 @@ def _config(parser: ArgumentParser, *, only: bool = True) -> None:
 
 
 def _evaluate(parser: ArgumentParser) -> None:
-    _files(parser)
-    add_every_option(parser, out="The folder to write into. Default: reports/NAME.")
+    _every_option(parser, _files, out="The folder to write into. Default: reports/NAME.")
 
 
 def _run(parser: ArgumentParser) -> None:
@@ -81,12 +112,15 @@ def _render(parser: ArgumentParser) -> None:
     )
 
 
-def _init(parser: ArgumentParser) -> None:
+def _files_and_config(parser: ArgumentParser) -> None:
     _files(parser)
     parser.add_argument(
         "--config", metavar="FILE", type=Path, default=_CONFIG, help=f"What to write. Default: {_CONFIG}."
     )
-    add_every_option(parser, out="The config's output folder.")
+
+
+def _init(parser: ArgumentParser) -> None:
+    _every_option(parser, _files_and_config, out="The config's output folder.")
 
 
 def _history(parser: ArgumentParser) -> None:
@@ -162,19 +196,24 @@ def overview() -> str:
     return _OVERVIEW.format(commands="\n".join(rows))
 
 
+def _parser(command: str) -> _Parser:
+    takes, purpose, _ = _COMMANDS[command]
+    return _Parser(
+        prog=f"reportgen {command}",
+        usage=f"reportgen {command} {takes} [options]",
+        description=purpose,
+        allow_abbrev=False,
+        conflict_handler="resolve",  # so that a command can replace --help
+        formatter_class=partial(HelpFormatter, max_help_position=28),
+    )
+
+
 def parse(command: str, words: Sequence[str]) -> dict[str, Any]:
     """The command's arguments by name."""
     if command not in _COMMANDS:
         remedy = f"Did you mean 'reportgen evaluate {command}'?" if Path(command).is_file() else ""
         raise InputError(f"There is no command {command!r}. {remedy or suggestion(command, _COMMANDS)}")
-    takes, purpose, declare = _COMMANDS[command]
-    parser = _Parser(
-        prog=f"reportgen {command}",
-        usage=f"reportgen {command} {takes} [options]",
-        description=purpose,
-        allow_abbrev=False,
-        formatter_class=partial(HelpFormatter, max_help_position=28),
-    )
+    parser, (*_, declare) = _parser(command), _COMMANDS[command]
     declare(parser)
     values, unknown = parser.parse_known_intermixed_args(_with_negatives_joined(words))
     for word in unknown:

@@ -12,6 +12,12 @@ from reportgen.options import every_option, option_groups
 from reportgen.options.declaration import choices, flag, help_of
 from reportgen.options.models import KINDS
 
+_COMMON = (
+    *("truth", "score", "prediction", "probabilities", "grade", "task", "positive", "threshold", "slice"),
+    *("min_recall", "capacity", "cost_fp", "cost_fn", "cluster", "time", "format", "language", "out", "gate"),
+)
+"""What --help lists. It must fit in 60 lines."""
+
 
 class _InOrder(Action):
     """Appends, and notes where the flag stood among the others that name models."""
@@ -27,6 +33,10 @@ def add_every_option(parser: ArgumentParser, **helps: str) -> None:
         section = parser.add_argument_group(group.title, f"$ {group.example}")
         for field in () if group.in_config_only else group.options:
             section.add_argument(flag(field.name), **_settings(field, helps.get(field.name)))
+
+
+def add_common_options(parser: ArgumentParser, **helps: str) -> None:
+    add_options(parser, **dict.fromkeys(_COMMON) | helps)
 
 
 def add_options(parser: ArgumentParser, **helps: str | None) -> None:

@@ -33,9 +33,19 @@ def test_writes_three_documents_under_the_files_stem_and_prints_their_paths(cli,
     assert said.out.splitlines()[-3:] == [f"reports/fraud/report.{kind}" for kind in ("html", "pdf", "json")]
 
 
-def test_help_has_a_flag_for_every_option_under_its_group(cli):
-    said = cli("evaluate", "--help")
-    flags = {line.split()[0] for line in said.out.splitlines() if line.startswith("  --")}
+@pytest.mark.parametrize("columns", ["80", "100"])
+@pytest.mark.parametrize("command", ["evaluate", "init"])
+def test_help_fits_sixty_lines_and_leads_to_the_rest(cli, monkeypatch, command, columns):
+    monkeypatch.setenv("COLUMNS", columns)
+    said = cli(command, "--help")
+    assert said.status == 0
+    assert len(said.out.splitlines()) <= 60
+    assert all(f"\n  {name} " in said.out for name in ("--truth", "--out", "--help-all"))
+
+
+def test_help_all_has_a_flag_for_every_option_under_its_group(cli):
+    said = cli("evaluate", "--help-all")
+    flags = {line.split()[0] for line in said.out.splitlines() if line.startswith("  --")} - {"--help-all"}
     assert flags == {flag(field.name) for field in set(every_option().values()) - set(fields(NightlyOptions))}
     assert said.out.index("Choose between") < said.out.index("--priority") < said.out.index("Watch a model")
 
