@@ -1,7 +1,8 @@
-"""Write the reference pages, and the keywords of `evaluate`, from the declarations: `make docs`."""
+"""Write the reference pages, the result's schema and `evaluate`'s keywords from the code: `make docs`."""
 
 import ast
 import inspect
+import json
 import re
 import textwrap
 import types
@@ -10,6 +11,8 @@ from dataclasses import MISSING
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Literal, get_args, get_origin
+
+from pydantic.json_schema import GenerateJsonSchema
 
 from reportgen.engine.features import analyses, tasks
 from reportgen.engine.judging import challenges, rules
@@ -123,17 +126,41 @@ def field_notes(record):
     }
 
 
-def result():
-    parts = []
-    for record in records(Result, []):
-        notes = field_notes(record)
-        rows = [
-            (f"`{name}`", f"`{type_name(declared.annotation)}`", notes.get(name, ""))
-            for name, declared in record.model_fields.items()
-        ]
-        about = f"{inspect.cleandoc(record.__doc__)}\n\n" if record.__doc__ else ""
-        parts.append(f"## {record.__name__}\n\n{about}{table(['Field', 'Type', 'Note'], rows)}")
-    return "\n".join(parts)
+class _StoredFields(GenerateJsonSchema):
+    """Without titles, which would only repeat their names."""
+
+    def field_is_present(self, field):
+        return not field.get("serialization_exclude")
+
+    def field_title_should_be_set(self, schema):
+        return False
+
+
+def result_schema():
+    """Only what every release wrote is required, so that it holds for stored results too."""
+    schema = Result.model_json_schema(schema_generator=_StoredFields)
+    definitions, by_name = schema.pop("$defs"), {record.__name__: record for record in records(Result, [])}
+    for definition in (part for part in (schema, *definitions.values()) if "properties" in part):
+        notes = field_notes(by_name[definition["title"]])
+        for name in notes.keys() & definition["properties"].keys():
+            definition["properties"][name]["description"] = " ".join(notes[name].split())
+    return {"$schema": _StoredFields.schema_dialect, **schema, "$defs": definitions}
+
+
+def a_field_a_line(value, indent="", inside=None):
+    if not isinstance(value, dict) or not value:
+        return json.dumps(value, ensure_ascii=False)
+    deeper = indent + "  "
+    lines = (
+        f"{deeper}{json.dumps(key)}: "
+        + (
+            json.dumps(part, ensure_ascii=False)
+            if inside == "properties"
+            else a_field_a_line(part, deeper, key)
+        )
+        for key, part in value.items()
+    )
+    return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
 
 
 def keyword_type(option):
@@ -177,10 +204,12 @@ def pages():
         "config.md": options(),
         "metrics.md": metrics(),
         "findings.md": findings(),
-        "result.md": result(),
     }
     source = FOLDER.parent / "reportgen/api.py"
-    return {source: api(source.read_text("utf-8"))} | {
+    return {
+        source: api(source.read_text("utf-8")),
+        FOLDER / "result.schema.json": a_field_a_line(result_schema()) + "\n",
+    } | {
         FOLDER / name: _GENERATED.sub(
             lambda m, part=part: f"{m[1]}\n{part}\n{m[2]}", (FOLDER / name).read_text("utf-8")
         )

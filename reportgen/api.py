@@ -223,7 +223,8 @@ def evaluate(
         footer: Text for the foot of every page.
         paper: The PDF's page size. Default: a4.
         notes: The author's own notes, as plain text.
-        sections: The sections after page 1. All if not given. Repeatable.
+        sections: The sections after page 1, each in full; all for every one, usual for the short report.
+            Repeatable.
         templates: A folder of templates that override ours.
         name: The evaluation's name. The file's stem if not given.
         out: The folder to write into.
