@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from reportgen.plots.style import widest_word
 
-_WIDEST_WHOLE_WORD, _PHONE_WIDTH, _MATRIX_LABELS, _MATRIX_CELL = 7, 21, 5.5, 3.2
+_WIDEST_WHOLE_WORD, _PHONE_WIDTH, _MATRIX_LABELS, _MATRIX_CELL = 7, 21, 5, 3.2
 """In ems."""
 
 

@@ -178,6 +178,57 @@ def test_the_explorer_reaches_the_recommended_and_a_typed_threshold_with_their_c
     )
 
 
+@everywhere
+def test_arrow_keys_in_the_explorers_box_move_by_one_stop(visit):
+    page = visit(html(evaluate(scored(prevalence=0.5))))
+    in_view(page, ".explorer h3").click()
+    box, start = in_view(page, ".explorer [type=number]"), threshold(page)
+    box.send_keys(Keys.UP)
+    assert start < threshold(page) < start + 0.02
+    box.send_keys(Keys.DOWN, Keys.DOWN)
+    assert start - 0.02 < threshold(page) < start
+
+
+@in_chromium
+def test_the_explorer_names_the_prices_and_its_left_end_flags_everything(visit):
+    page = visit(html(evaluate(scored(), prevalence=0.01234, cost_fp=3, cost_fn=70, currency="USD")))
+    in_view(page, ".explorer [type=range]").send_keys(Keys.HOME)
+    shown = [reading(page, name) for name in ("fn", "tn", "recall", "false_positive_rate")]
+    assert shown == ["0", "0", "100.0%", "100.0%"]
+    assert "at $3 for a false alarm and $70 for a miss" in find(page, ".explorer .note").text
+
+
+@in_chromium
+def test_on_a_phone_no_word_or_number_is_broken(visit):
+    data = scored(prevalence=0.3) | {"status": ["separated", "widowed", "cohabiting", "married"] * 1000}
+    page = visit(html(evaluate(data, protected="status", sections="all")), width=360)
+    broken = """const texts = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
+        const found = [];
+        while (texts.nextNode()) {
+          const text = texts.currentNode;
+          if (text.parentElement.closest("svg, .stacks thead")) continue;
+          for (const word of text.data.matchAll(/[\\d.,]+–[\\d.,]+|[a-z]+/gi)) {
+            const range = new Range();
+            range.setStart(text, word.index);
+            range.setEnd(text, word.index + word[0].length);
+            if (new Set([...range.getClientRects()].map((box) => box.top)).size > 1) found.push(word[0]);
+          }
+        }
+        return found"""
+    assert page.execute_script(broken) == []
+
+
+@in_chromium
+@pytest.mark.parametrize(
+    ("classes", "width", "scrolls"), [(10, 360, True), (3, 390, False), (10, 760, False)]
+)
+def test_a_matrix_that_scrolls_says_so(visit, classes, width, scrolls):
+    page = visit(html(multiclass(list("abcdefghij"[:classes]), sections="confusion")), width=width)
+    box = find(page, ".matrix .scroll")
+    assert (box.get_property("scrollWidth") > box.get_property("clientWidth") + 1) == scrolls
+    assert any(hint.is_displayed() for hint in page.find_elements("css selector", ".swipe")) == scrolls
+
+
 @in_chromium
 def test_a_finger_that_scrolls_leaves_the_threshold_and_sliders_have_their_own_names(visit):
     page = visit(page_text("compared"), width=390)

@@ -1,4 +1,5 @@
 import io
+import re
 import subprocess
 import sys
 from functools import cache
@@ -58,25 +59,36 @@ def pdf(result, **settings):
 
 
 @pytest.mark.parametrize(("language", "paper"), [("en", "letter"), ("ja", "a4")])
-def test_one_model_with_every_extra_fits_seven_pages(language, paper):
+def test_one_model_with_every_extra_fits_six_pages(language, paper):
     content = pdf(restyled(everything(), paper=paper), language=language)
     pages = page_texts(content)
-    assert len(pages) <= 7
+    assert len(pages) <= 6
     assert len(content) < 400_000
     assert min(map(len, pages)) > 400
     assert "90%" in pages[0][:250], "the first failed gate"
     assert messages(language)["skipped.no_slices"] in pages[0], "the last words of page 1"
 
 
-def test_one_model_without_extras_fits_six_pages():
-    assert len(page_texts(pdf(evaluate(scored())))) <= 6
+@pytest.mark.parametrize(("language", "paper"), [("en", "letter"), ("ja", "a4")])
+def test_one_model_without_extras_fits_three_pages(language, paper):
+    """A rare class and a moved threshold make the longest such report."""
+    assert len(page_texts(pdf(restyled(rare_event(), paper=paper), language=language))) == 3
 
 
-def test_two_models_with_two_slice_columns_fit_ten_pages():
+def test_no_line_ends_within_a_word_or_a_number():
+    names = ["airplane", "automobile", "motorcycle", "helicopter", "submarine", "skateboard", "locomotive"]
+    names += ["tram", "bus", "ship"]
+    text = pypdf.PdfReader(io.BytesIO(pdf(multiclass(names)))).pages[1].extract_text()
+    assert "B: automobile" in text
+    assert not set(re.findall(r"\w+", text)) & {name[:end] for name in names for end in range(4, len(name))}
+    assert not re.search(r"\d–\n", text)
+
+
+def test_two_models_with_two_slice_columns_fit_eight_pages():
     pages = page_texts(pdf(compared(**EVERY_GOAL)))
-    assert len(pages) <= 10
+    assert len(pages) <= 8
     assert "APAC" in pages[0]
-    assert "Not checked" in pages[0]
+    assert "Passed" in pages[0], "the last words of page 1"
 
 
 def test_thirty_models_keep_page_one_at_nine_points():
@@ -90,7 +102,7 @@ def test_thirty_models_keep_page_one_at_nine_points():
 
 def test_sixty_classes_are_folded():
     pages = page_texts(pdf(multiclass([f"kind {i}" for i in range(60)], rows=1200)))
-    assert len(pages) <= 6
+    assert len(pages) == 3
     assert "Others" in " ".join(pages)
 
 
@@ -121,7 +133,7 @@ def test_the_bytes_do_not_depend_on_the_time_without_harfbuzz_subset(monkeypatch
 
 def test_labels_in_any_script_are_text_and_cost_no_figure():
     labels = ["犬", "한국어", "简体", "$a_b_c$", "bell\x07", "שלום"]
-    text = " ".join(page_texts(pdf(multiclass(labels))))
+    text = " ".join(page_texts(pdf(multiclass(labels, sections="classes"))))
     assert all(label in text for label in labels[:4])
     assert "True positive rate (recall)" in text
 
@@ -155,13 +167,27 @@ def test_without_pango_the_html_is_still_made():
     assert "pango" in said.partition("Install it with:")[2]
 
 
-def test_every_sample_is_accessible_pdf(tmp_path):
+@pytest.fixture(scope="module")
+def samples(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("samples")
+    reportgen.run(SAMPLES, out=folder, format="pdf", jobs=1)
+    return {path.parent.name: path for path in folder.glob("*/report.pdf")}
+
+
+@pytest.mark.xdist_group("samples")
+def test_the_samples_keep_their_lengths(samples):
+    with_extras = {"loans": 6, "applicants": 6, "liver-visits": 4, "ridership": 4}
+    pages = {name: len(pypdf.PdfReader(samples[name]).pages) for name in {*samples, *with_extras}}
+    assert {name: count for name, count in pages.items() if count > with_extras.get(name, 3)} == {}
+
+
+@pytest.mark.xdist_group("samples")
+def test_every_sample_is_accessible_pdf(samples, tmp_path):
     verapdf = need("verapdf")
-    reportgen.run(SAMPLES, out=tmp_path, format="pdf", jobs=1)
     (tmp_path / "summary.pdf").write_bytes(
         documents(rare_event(), ["summary"], language="ja").files["summary.pdf"]
     )
-    files = [*tmp_path.glob("*/report.pdf"), tmp_path / "summary.pdf"]
+    files = [*samples.values(), tmp_path / "summary.pdf"]
     checked = subprocess.run(
         [verapdf, "-f", "ua1", "--format", "text", "-v", *files], capture_output=True, text=True
     )
@@ -170,5 +196,5 @@ def test_every_sample_is_accessible_pdf(tmp_path):
 
 
 def test_the_thresholds_chart_and_table_share_a_page():
-    (page,) = [text for text in page_texts(pdf(evaluate(scored()))) if "Rows flagged" in text]
+    (page,) = [text for text in page_texts(pdf(evaluate(scored(), sections="all"))) if "Rows flagged" in text]
     assert "Highest F1" in page
