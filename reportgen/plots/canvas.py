@@ -90,7 +90,7 @@ class Canvas:
             FigureCanvasSVG(self._figure).print_svg(out)  # type: ignore[no-untyped-call]
         return _compact(out.getvalue())
 
-    def _add(self, artist: Line2D | PathPatch | Circle | Text) -> None:
+    def _add(self, artist: Line2D | PathPatch | Circle | Rectangle | Text) -> None:
         artist.set_transform(IdentityTransform())
         artist.set_zorder(1)
         self._figure.add_artist(artist)

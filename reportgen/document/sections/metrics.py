@@ -32,10 +32,11 @@ def _beside_today(subject: Subject, names: list[str]) -> Table:
     say, model, today = subject.say, subject.focus, subject.today.focus
     table, rows = _one_model(subject, model, names), []
     for name, row in zip(names, table.rows, strict=True):
-        value = say.show(name, today.metrics[name]).value
-        rows.append([*row[:3], Cell(value, style="number"), *row[3:]])
-    advised, current = cells(say("advice.name"), say("today.name"), style="number")
-    head = [table.head[0], advised, table.head[2], current, *table.head[3:]]
+        advised, current = say.show_all(name, [model.metrics[name], today.metrics[name]])
+        value, span = replace(row[1], text=advised.value), replace(row[2], text=advised.range)
+        rows.append([row[0], value, span, Cell(current.value, style="number"), *row[3:]])
+    titles = cells(say("advice.name"), say("column.range"), say("today.name"), style="number")
+    head = [table.head[0], *titles, *table.head[3:]]
     return replace(table, head=head, rows=rows)
 
 
