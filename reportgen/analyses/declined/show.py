@@ -129,6 +129,8 @@ def _pictures(subject: Subject, pictures: list[Block]) -> list[Block]:
 
 
 def _section(subject: Subject) -> list[Block]:
+    if not (_is_on_first_page(subject) or subject.in_full("declined")):
+        return []
     blocks = _blocks(subject) if subject.focus.answer_curve else []
     if len(blocks) == 1:
         blocks.append(how_to_read(subject, subject.say("declined.reading")))
