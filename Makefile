@@ -43,31 +43,10 @@ lint: .venv/.test
 	$(BIN)/lint-imports
 
 simulate: .venv/.test
-	$(BIN)/python -m tests.simulations.tables $(ARGS)
-	$(BIN)/python -m tests.simulations.decisions $(ARGS)
-	$(BIN)/python -m tests.simulations.advice $(ARGS)
-	$(BIN)/python -m tests.simulations.challenges
-	$(BIN)/python -m tests.simulations.nightly
-	$(BIN)/python -m tests.simulations.stories
-	$(BIN)/python -m tests.simulations.kills
-	$(BIN)/python -m tests.simulations.seeds $(ARGS)
-	$(BIN)/python -m tests.simulations.misreads
-	$(BIN)/python -m tests.simulations.amounts
-	$(BIN)/python -m tests.simulations.stacks
-	$(BIN)/python -m tests.simulations.markers
-	$(BIN)/python -m tests.simulations.gathering
-	$(BIN)/python -m tests.simulations.signs $(ARGS)
-	$(BIN)/python -m tests.simulations.challenges $(ARGS)
-	$(BIN)/python -m tests.simulations.groups
-	$(BIN)/python -m tests.simulations.segments
-	$(BIN)/python -m tests.simulations.identifiers
-	$(BIN)/python -m tests.simulations.validation $(ARGS)
-	$(BIN)/python -m tests.simulations.graded
-	$(BIN)/python -m tests.simulations.ordinal
-	$(BIN)/python -m tests.simulations.ranking
-	$(BIN)/python -m tests.simulations.multilabel
-	$(BIN)/python -m tests.simulations.declined
-	$(BIN)/python -m tests.simulations.forecasts
+	$(BIN)/python -m tests.simulations $(ARGS)
+ifeq ($(ARGS),)
+	for name in kills misreads amounts stacks markers identifiers; do $(BIN)/python -m tests.simulations.$$name || exit; done
+endif
 
 bench: .venv/.test .venv-peers/.installed
 	$(BIN)/python -m tests.benchmarks $(ARGS)

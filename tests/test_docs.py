@@ -6,6 +6,7 @@ import pytest
 
 from docs.generate import pages
 from reportgen.cli import execute
+from tests.simulations import __main__ as rates
 
 ROOT = Path(__file__).parents[1]
 JOBS = dict(part.split("\n", 1) for part in (ROOT / "docs/jobs.md").read_text("utf-8").split("\n## ")[1:])
@@ -32,5 +33,24 @@ def test_links_lead_to_files():
         for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
         for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
         if not (page.parent / target).exists()
+    ]
+    assert not broken
+
+
+def test_the_page_of_rates_has_every_simulation():
+    page = rates.PAGE.read_text("utf-8")
+    assert list(rates.figures(page)) == list(rates.SECTIONS), "run `make simulate`"
+
+
+def test_links_lead_to_headings():
+    def headings(page):
+        titles = re.findall(r"(?m)^#+ (.+)", page.read_text("utf-8"))
+        return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+    broken = [
+        (page.name, target, heading)
+        for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+        for target, heading in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)\)", page.read_text("utf-8"))
+        if heading not in headings(page.parent / target if target else page)
     ]
     assert not broken

@@ -1,4 +1,4 @@
-"""`make simulate`: follow the advice on fresh rows of random worlds, for the tables of docs/deciding.md."""
+"""`make simulate`: follow the advice on fresh rows of random worlds, for the tables of docs/rates.md."""
 
 import sys
 from concurrent.futures import ProcessPoolExecutor

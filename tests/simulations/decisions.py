@@ -1,4 +1,4 @@
-"""`make simulate`: the tables of docs/deciding.md, and both rates of the rules on slices and classes."""
+"""`make simulate`: the tables of docs/rates.md, and both rates of the rules on slices and classes."""
 
 import sys
 from concurrent.futures import ProcessPoolExecutor

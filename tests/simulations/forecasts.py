@@ -1,4 +1,4 @@
-"""`make simulate`: the tables of docs/forecasts.md."""
+"""`make simulate`: the tables of docs/rates.md."""
 
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial

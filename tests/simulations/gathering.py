@@ -1,4 +1,4 @@
-"""The tables of docs/sampling.md: python -m tests.simulations.gathering [DRAWS] [TABLE ...]"""
+"""The tables of docs/rates.md: python -m tests.simulations.gathering [DRAWS] [TABLE ...]"""
 
 import sys
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""`make simulate`: the tables of docs/graded.md."""
+"""`make simulate`: the tables of docs/rates.md."""
 
 import sys
 from functools import cache

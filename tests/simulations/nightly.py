@@ -158,7 +158,7 @@ EVERY = slice(None)
 
 
 def falls(count=100, size=200):
-    """On unchanged nights, early and later; on a fall after 1, 3, 7 and 28 runs; through a long decline."""
+    """A fall, after so many good runs, over 100 histories."""
     cases = {
         "Binary, AUC 0.92 to 0.87": (USUAL, 0.87),
         "The same, true AUC varying by 0.005": (replace(USUAL, spread=0.005), 0.87),
@@ -188,7 +188,7 @@ def windows_of(days, window):
 
 
 def small(count=200, size=1500):
-    """At 30 positives a night, a lasting fall from 0.92 to 0.87."""
+    """Small nights, of 30 positives, and a fall from 0.92 to 0.87, over 200 histories (the last two: 40)."""
 
     def row(title, quiet, bad):
         return {
@@ -218,7 +218,7 @@ def small(count=200, size=1500):
 
 
 def events(count=100, size=60):
-    """One night after a good week, or after three rough ones."""
+    """One night after a good week, over 100 histories. Rough ones have 600 rows, and vary by 0.06."""
     big, rough = (
         replace(USUAL, rows=100_000, threshold=0.3, fitted=True),
         Setting("binary", 0.69, 0.06, 0.3, 600, 0.03),
@@ -271,7 +271,7 @@ def patients(random, count, auc, *, declared, images=20):
 
 
 def clusters(count=50, size=60):
-    """Three quiet weeks of patients with 20 images each, and a fall from 0.92 to 0.70 after one week."""
+    """Clusters, of 20 images a patient, and a fall from 0.92 to 0.70, over 50 histories."""
     for number, declared in ((30, False), (30, True), (100, False), (100, True)):
         random = np.random.default_rng(number)
         good, fallen = (
@@ -352,7 +352,7 @@ def watched(random, feed, nights, broken_on=()):
 
 
 def inputs(count=5):
-    """Alarms on the quiet nights of six weeks, and breaks on the first night of each later week."""
+    """Inputs and scores, over 5 histories of six weeks. Levels vary in standard deviations."""
     cases = {
         "Steady, 50 features": Feed(),
         "The same, 500 rows": Feed(rows=500),
@@ -380,7 +380,7 @@ def sliced(random, shares=(0.4, 0.3, 0.2, 0.1), qualities=(0.93, 0.93, 0.93, 0.7
 
 
 def causes(count=50):
-    """What a bad night after a good week is put down to."""
+    """The cause, over 50 bad nights."""
     random = np.random.default_rng(0)
     usual = [sliced(random) for _ in range(count)]
     cases = {
@@ -422,7 +422,7 @@ def intents(random, rows=3000, dead=None, wander=0.0, uneven=False):
 
 
 def classes(count=50, size=80):
-    """Four quiet weeks, and the eighth of 40 classes dying after one of them."""
+    """One of 40 classes dies after a good week, over 50 histories."""
     cases = {
         "3,000 rows": {},
         "400 rows": {"rows": 400},
@@ -495,7 +495,7 @@ def on_the_same_rows(nights, runs=None, paired=True):
 
 
 def same_rows(count=100):
-    """Three quiet weeks; a fall after two nights; and one after a week, mended three nights later."""
+    """The same rows each night, and a fall after a week, over 100 histories."""
     cases = {
         "20 of 500 answers break; 1% flicker": questions,
         "The same, without flicker": partial(questions, flicker=0),
@@ -536,7 +536,7 @@ def short_nights(rows, start=START):
 
 
 def volumes(count=500):
-    """Twelve weeks that start on any day, and a twentieth of the rows on a working day after the first."""
+    """A twentieth of the rows on a working day, over 500 histories of twelve weeks."""
     cases = {
         "Steady, varying by 15%": (20_000, 0.15, 1),
         "Varying by 50%": (20_000, 0.5, 1),
@@ -567,9 +567,10 @@ def volumes(count=500):
 
 
 def main(*names):
-    for table in (falls, small, events, clusters, inputs, causes, classes, same_rows, volumes):
+    for table in (falls, small, events, classes, same_rows, volumes, clusters, inputs, causes):
         for index, row in enumerate(table() if table.__name__ in names or not names else ()):
             if index == 0:
+                print(f"\n{table.__doc__}")
                 print("\n| " + " | ".join(row) + " |\n|---|" + "---:|" * (len(row) - 1))
             print(
                 "| " + " | ".join(v if isinstance(v, str) else f"{v:.1%}" for v in row.values()) + " |",

@@ -1,4 +1,4 @@
-"""`make simulate`: the table of docs/segments.md. `python -m tests.simulations.segments 20 noise` is quicker.
+"""`make simulate`: the table of docs/rates.md. `python -m tests.simulations.segments 20 noise` is quicker.
 
 Each situation gives its columns, its options, and the rows on which the model is truly weak, if any.
 """

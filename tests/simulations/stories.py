@@ -35,6 +35,7 @@ def release_verdicts(old, new, nights, count):
 
 
 def releases(count=500):
+    """A release after a week of the old model, judged after 1 and after 7 nights, over 500 histories."""
     rough = replace(USUAL, spread=0.01)
     cases = {
         "As good, AUC 0.92": (USUAL, USUAL),
@@ -67,6 +68,7 @@ def growth_told(level, worse, count):
 
 
 def growths(count=100):
+    """Errors that grew with the values, on a night of 5,000 rows after a usual week, over 100 histories."""
     cases = {
         "Nothing changes": (1, 1),
         "Truth and errors both 30% larger": (1.3, 1),
@@ -98,6 +100,7 @@ def group_told(broken, size, apart, count, rows=20_000):
 
 
 def groups(count=200):
+    """The group in which an input moved, among 18 groups in three columns, over 200 nights."""
     cases = {
         "One group, by 5 deviations": ("one", 5, 0),
         "One group, by 1": ("one", 1, 0),
@@ -119,6 +122,7 @@ def main():
     for table in (releases, growths, groups):
         for index, row in enumerate(table()):
             if index == 0:
+                print(f"\n{table.__doc__}")
                 print("\n| " + " | ".join(row) + " |\n|---|" + "---:|" * (len(row) - 1))
             print("| " + " | ".join(v if isinstance(v, str) else f"{v:.1%}" for v in row.values()) + " |")
 

@@ -1,4 +1,4 @@
-"""`make simulate`: the tables of docs/statistics.md. `ARGS=200` makes fewer draws."""
+"""`make simulate`: the tables of docs/rates.md."""
 
 import sys
 from collections import defaultdict

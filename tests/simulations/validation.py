@@ -1,4 +1,4 @@
-"""`make simulate`: the tables of docs/validation.md. `ARGS=100` makes fewer draws."""
+"""`make simulate`: the tables of docs/rates.md."""
 
 import sys
 import zlib
