@@ -50,7 +50,7 @@ def verdict(subject: Subject) -> Verdict:
     told = [
         view.worth(),
         *further,
-        *(decision_detail(subject, lead) if lead else ()),
+        *(decision_detail(subject, lead) if lead and not doubt_headline(subject, model) else ()),
         "" if description in (*headline, *further) else description,
         view.detail(),
         _reservation(subject, model) if lead and not has_counts else "",
@@ -118,7 +118,8 @@ def description(subject: Subject) -> list[str]:
         count = result.clusters if result.clusters <= 65_536 else round(float(f"{result.clusters:.2g}"))
         key = "first.clustered" if result.clusters <= 65_536 else "first.about_clustered"
         rows = say(key, rows=rows, clusters=subject.clusters(count))
-    facts = [dates_covered(subject), say("first.held_out", rows=rows) if result.split else rows]
+    is_held_out = result.split and not result.undermined("numbers")
+    facts = [dates_covered(subject), say("first.held_out", rows=rows) if is_held_out else rows]
     unlabelled = sum(result.source.dropped.get(reason, 0) for reason in ("missing_truth", "no_truth_for_id"))
     if unlabelled >= 0.01 * (everyone := result.rows + unlabelled):
         facts.append(say("first.labelled", share=subject.share(result.rows, everyone), n=everyone))

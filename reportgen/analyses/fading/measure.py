@@ -19,6 +19,7 @@ from reportgen.records.measures import Metric
 from reportgen.result import ModelResult, Result
 from reportgen.tallies.rows import Batch, Floats, Indexes, Rows, SlicePlan, SliceValue
 
+
 _PERIODS, _FEWEST_PERIODS, _MOST_NEW = 10, 4, 3
 
 _LEAST_ROWS = 200
@@ -86,7 +87,10 @@ def _measure(population: Population, result: Result, options: Options) -> Result
         dated.changed(partial(_in_periods, starts, cuts), slices=plans).every_slice
     ).values()
     middles = [_date(np.median(own)) for own in np.split(days, days.searchsorted(starts[1:]))]
-    sides = [_Sides(_date(starts[cut]), periods[:cut], *pair) for cut, pair in zip(cuts, halves, strict=True)]
+    sides = [
+        _Sides(_date(starts[cut]), periods[:cut], periods[-1], *pair)
+        for cut, pair in zip(cuts, halves, strict=True)
+    ]
     models = []
     for index, model in enumerate(result.models):
         falls = [fall for each in sides for fall in _falls(each, index, column, len(sides))]
@@ -119,6 +123,7 @@ def _comparable(newest: Measured) -> dict[str, Metric]:
 class _Sides:
     since: datetime.date
     earlier_periods: list[MeasuredSlice]
+    last: MeasuredSlice
     earlier: MeasuredSlice
     newest: MeasuredSlice
 
@@ -147,7 +152,9 @@ def _falls(sides: _Sides, index: int, column: str, tries: int) -> Iterator[tuple
             metric=name,
             value=now.defined,
             earlier=contrast.others,
-            has_skill=not _is_useless(newest),
+            has_skill=not any(
+                _is_useless(own, earlier) for own in (newest, sides.last.measured.models[index])
+            ),
             trails_reference=bool(
                 theirs and (now.defined - theirs.value) * (1 if better == "higher" else -1) < 0
             ),
@@ -164,9 +171,16 @@ def _is_worse(now: Metric | None, before: Metric | None) -> bool:
     return loss >= least_gap(before, before.defined, _MATERIAL)
 
 
-def _is_useless(newest: Measured) -> bool:
-    task = newest.plan.task
-    return task.has_truth and not task.beats_baseline(newest, newest.metrics(None))
+def _is_useless(newest: Measured, earlier: Measured) -> bool:
+    """It is not clearly better than its baseline, and has lost two thirds of its lead over that."""
+    task, metrics = newest.plan.task, newest.metrics(None)
+    if not task.has_truth or task.beats_baseline(newest, metrics):
+        return False
+    name = task.skill_score(newest.skill_metric, metrics)
+    now, before = metrics[name], _metric(earlier, name)
+    if not before or now.value is None or now.baseline is None or before.baseline is None:
+        return False
+    return now.value - now.baseline < (before.defined - before.baseline) / 3
 
 
 def _is_material(now: Metric, before: Metric, is_skill: bool) -> bool:

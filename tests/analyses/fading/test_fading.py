@@ -30,7 +30,9 @@ def test_a_model_that_died_leads_the_page_and_fails_its_gate():
     assert fading.value == pytest.approx(roc_auc_score(truth[IS_NEW], score[IS_NEW]))
     assert fading.earlier == pytest.approx(roc_auc_score(truth[~IS_NEW], score[~IS_NEW]))
     assert result.models[0].metrics["roc_auc"].value > 0.8 and not result.passed
-    assert summary(result).verdict.startswith("The model has stopped working: since about 29 August 2025")
+    assert summary(result).verdict.startswith(
+        "The model has stopped working: it began to fail around 29 August"
+    )
     assert "in periods of about as many rows" in documents(result, ["html"]).files["report.html"].decode()
 
 
