@@ -70,7 +70,7 @@ def test_an_equal_model_that_skips_is_worse_and_one_that_answers_more_is_better(
     worse, better = (evaluate(blanked(data, name, 0.3), **options) for name in ("new", "old"))
     assert (worse.decisions[0].outcome, better.decisions[0].outcome) == ("worse", "better")
     assert "“old” keeps up with “new” only where it answers" in headline(better)
-    assert any("“new” gives no prediction for 3" in finding for finding in summary(worse).findings)
+    assert any("Predictions are missing for 3" in finding for finding in summary(worse).findings)
 
 
 def test_skipping_its_own_false_alarms_wins_nothing():

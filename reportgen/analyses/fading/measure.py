@@ -19,7 +19,6 @@ from reportgen.records.measures import Metric
 from reportgen.result import ModelResult, Result
 from reportgen.tallies.rows import Batch, Floats, Indexes, Rows, SlicePlan, SliceValue
 
-
 _PERIODS, _FEWEST_PERIODS, _MOST_NEW = 10, 4, 3
 
 _LEAST_ROWS = 200
