@@ -1,5 +1,7 @@
 """Splits, rows without a prediction or a truth, and what a file gives away unasked."""
 
+from pathlib import Path
+
 import numpy as np
 import polars as pl
 import pytest
@@ -280,3 +282,14 @@ def test_training_rows_beyond_the_sample_count_only_if_they_have_a_prediction(ra
     assert "training_rows" in codes(evaluated(data))
     assert "training_rows" not in codes(evaluated(blanked(data, "y_score", data["split"] == "train")))
     assert "training_rows" not in codes(evaluated(data, where="split=test"))
+
+
+@pytest.mark.parametrize(
+    ("file", "options"),
+    [
+        ("loans", {"truth": "outcome", "positive": "bad", "score": ["p_logistic", "p_forest"]}),
+        ("answers", {"grade": ["small", "base"]}),
+    ],
+)
+def test_real_amounts_and_answers_that_recur_are_no_repeats(file, options):
+    assert evaluated(Path(__file__).parents[3] / f"sample_data/{file}.csv", **options).repeats is None

@@ -123,7 +123,7 @@ def _tried(
     alike = [likeness(groups, values[known]) for values in quantities]
     clear = [each for each in alike if each.z >= _CLEARLY * caution**0.5]
     if not is_subject:
-        needed = _needed(name, len(sizes), rows_each) * caution
+        needed = _needed(name, sizes) * caution
         clear = [each for each in clear if _is_enough(each, needed)]
         if not clear or (not named_like_an_id(name) and _is_quantity(name, sample, known, groups, clear)):
             return None
@@ -131,18 +131,18 @@ def _tried(
     return _Candidate(Repeats(column=name, rows_each=rows_each, allowed_for=True), is_subject, widening)
 
 
-def _needed(name: str, values: int, rows_each: float) -> float:
-    """The correlation within a value. The fewer the values, the likelier they are to be categories."""
-    if values < 8:
+def _needed(name: str, sizes: Indexes) -> float:
+    """The correlation within a value. A few values that hold most of the rows are likely to be categories."""
+    if len(sizes) < 8:
         return np.inf
-    if named_like_an_id(name) and values >= 20:
-        return 0.2 / (rows_each - 1)
-    return max(3.5 / values, 0.03)
+    if named_like_an_id(name) and len(sizes) >= 20:
+        return 0.2 / float(sizes.mean() - 1)
+    return max(3.5 * float(np.sum((sizes / sizes.sum()) ** 2)), 0.1)
 
 
 def _is_enough(alike: Likeness, needed: float) -> bool:
     """A few values that stand out are weak groups, and no sign of repeats."""
-    return alike.correlation >= needed and alike.without_extremes >= 0.4 * needed
+    return alike.correlation >= needed and alike.without_extremes >= 0.25 * alike.correlation
 
 
 def _is_quantity(name: str, sample: Sample, known: Mask, groups: Indexes, alike: Sequence[Likeness]) -> bool:
