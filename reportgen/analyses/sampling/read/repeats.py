@@ -142,7 +142,7 @@ def _needed(name: str, sizes: Indexes) -> float:
 
 def _is_enough(alike: Likeness, needed: float) -> bool:
     """A few values that stand out are weak groups, and no sign of repeats."""
-    return alike.correlation >= needed and alike.without_extremes >= 0.25 * alike.correlation
+    return alike.correlation >= needed and alike.without_extremes >= alike.correlation / 3
 
 
 def _is_quantity(name: str, sample: Sample, known: Mask, groups: Indexes, alike: Sequence[Likeness]) -> bool:
