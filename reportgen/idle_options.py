@@ -16,6 +16,8 @@ def idle_options(dataset: Dataset, options: Options) -> dict[str, str]:
     reasons = dict.fromkeys([*task.ignores, *others], f"this task is {task.name}")
     if not task.has_classes and options.cost_over is None:
         reasons["volume"] = "there are no counts or costs to scale"
+    if task.has_truth and options.cost_fp is None and options.cost_over is None:
+        reasons["currency"] = "there are no costs"
     if len(plan.models) == 1:
         reasons["min_difference"] = "there is only one model"
     if task.has_classes and not any(model.score_kind for model in plan.models):

@@ -11,11 +11,15 @@ def advise(result: Result) -> Result:
     """Switch if a challenger wins; else retune the reference if that pays; else keep it if it is fit."""
     there = result.as_advised
     reference = there.models[0]
+    obstacle = _obstacle(reference, there)
     for decision in best_first(there.decisions):
         challenger = next(model for model in there.models if model.name == decision.model)
-        if decision.outcome == "better" and not _obstacle(challenger, there):
+        if decision.outcome != "better":
+            continue
+        if not (own := _obstacle(challenger, there)):
             return _with(result, "switch", challenger)
-    obstacle = _obstacle(reference, there)
+        if own == "doubt":  # retuning would pass over a likely win
+            obstacle = own
     if obstacle in (None, "no_saving") and reference.advised:
         return _with(result, "retune", reference)
     if any(there.withheld(decision) for decision in there.decisions):

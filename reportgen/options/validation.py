@@ -38,8 +38,6 @@ def parse_options(values: Mapping[str, Any]) -> Options:
     ):
         if getattr(options, first) not in (None, ()) and getattr(options, second) in (None, ()):
             raise InputError(f"{flag(first)} needs {flag(second)} as well.", first, second)
-    if options.currency and options.cost_fp is None and options.cost_over is None:
-        raise InputError("--currency needs --cost-fp or --cost-over as well.", "currency", "cost_fp")
     if options.cost_over and not options.decide_on:
         options = replace(options, decide_on="cost")
     if options.lag and options.baseline:

@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from reportgen.engine.features import asked_reads, tasks
 from reportgen.engine.gates import apply_gates, parse_gates
@@ -19,6 +20,7 @@ from reportgen.nightly.read.unlabelled import Unlabelled, group_of, profile_unla
 from reportgen.nightly.record.evidence import InputShift
 from reportgen.nightly.record.profile import Profiles
 from reportgen.nightly.run import Past, Run
+from reportgen.options import Options
 from reportgen.options.file import Evaluation
 from reportgen.options.gates import Absence
 from reportgen.progress import Progress
@@ -87,7 +89,7 @@ def _located(
     dates = [evaluation.date] if shift.early else judged
     paths = list(dict.fromkeys(path for date in dates for path in evaluation.dated_data.on(date)))
     try:
-        group = group_of(shift, paths, evaluation.options, result.classes, expected)
+        group = group_of(shift, paths, _as_read(evaluation.options, result), result.classes, expected)
     except InputError:  # rows that make sense only beside their truth; the finding stands without a group
         return finding
     return finding.model_copy(update={"evidence": finding.evidence | {"group": group and group.model_dump()}})
@@ -142,10 +144,20 @@ def _evaluated(
     return result.model_copy(update={"period": period or result.period}), profiles[0]
 
 
+def _as_read(options: Options, judged: Result | None) -> Options:
+    """Rows without their truth are picked as the judged ones were, also where no option said how."""
+    inferred = [each for each in judged.source.settings if each.inferred] if judged else []
+    columns: dict[str, Any] = {
+        each.option: each.value for each in inferred if each.option in ("split", "cluster")
+    }
+    holdout = tuple(each.value for each in inferred if each.option == "holdout")
+    return replace(options, **columns, holdout=options.holdout or holdout)
+
+
 def _unlabelled(
     evaluation: Evaluation, result: Result | None, past: Past, expected: Sequence[str]
 ) -> Unlabelled:
-    period, options = period_of(evaluation, [evaluation.date]), evaluation.options
+    period, options = period_of(evaluation, [evaluation.date]), _as_read(evaluation.options, result)
     assert period is not None
     known: Result | Run | None = result or next((run for run in reversed(past.runs) if run.rows), None)
     classes = [share.label for share in known.truth.classes] if known else []

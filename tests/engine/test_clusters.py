@@ -58,7 +58,7 @@ def copied():
 def test_values_stay_and_every_range_and_test_widens(task, few_buckets):
     plain, named = (
         leaves(evaluated(copied(), slice="ward", **OPTIONS[task], **more).to_dict())
-        for more in ({}, {"cluster": "case"})
+        for more in ({"cluster": "none"}, {"cluster": "case"})
     )
     numbers = {
         path: leaf
@@ -146,7 +146,7 @@ def test_cross_validation_keeps_a_cluster_in_one_fold(few_buckets):
     """Copies on both sides of a fold would hand each other the best threshold."""
     data = scored(np.random.default_rng(2), 60, rate=0.5, separation=1) | {"case": np.arange(60)}
     data = {name: np.repeat(column, 40) for name, column in data.items()}
-    plain, named = (evaluated(data, **more).models[0].thresholds for more in ({}, {"cluster": "case"}))
+    plain, named = (evaluated(data, cluster=name).models[0].thresholds for name in ("none", "case"))
 
     def mistakes(choices):
         return next(c.cross_validated.fn + c.cross_validated.fp for c in choices if c.cross_validated)
@@ -156,12 +156,12 @@ def test_cross_validation_keeps_a_cluster_in_one_fold(few_buckets):
 
 def test_a_gate_on_a_range_allows_for_clusters(few_buckets):
     data = patients(np.random.default_rng(0), 40)
-    gate = f"recall.low>={evaluated(data).models[0].metrics['recall'].low - 0.01}"
+    gate = f"recall.low>={evaluated(data, cluster='none').models[0].metrics['recall'].low - 0.01}"
     passed = [
         reportgen.evaluate(data, gate=gate, **more).gates[0].passed
-        for more in ({}, {"cluster": "patient_id"})
+        for more in ({"cluster": "none"}, {"cluster": "patient_id"}, {})
     ]
-    assert passed == [True, False]
+    assert passed == [True, False, False]
 
 
 def test_page_1_counts_the_patients_and_few_of_them_are_few_examples(few_buckets):

@@ -158,9 +158,8 @@ def test_tuning_candidates_and_resamples_are_not_pooled_unnoticed(file, header, 
     one = load(path, where=f"{by}=b")
     assert (len(one.truth), one.source.doubts) == (6, [])
     repeated = file(tuning(header, line, repeats="12"))
-    seen = load(repeated, models_by=by)
-    assert (len(seen.truth), [(d.kind, d.column) for d in seen.source.doubts]) == (12, [("resamples", row)])
-    assert not load(repeated, models_by=by, cluster=row).source.doubts
+    seen = reportgen.evaluate(repeated, models_by=by)
+    assert (seen.rows, seen.clusters, seen.repeats.column) == (12, 6, row)
 
 
 ONE_HOT = "id,y_cat,y_dog,y_eel,y_pred\na,1,0,0,cat\nb,0.0,1.0,0.0,eel\nc,False,False,True,eel\nd,,,,cat\n"

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -17,11 +18,14 @@ from reportgen.engine.rules.rule import Judgement, Passed, model_rule
 from reportgen.options import Options
 from reportgen.records.measures import Metric
 from reportgen.result import ModelResult, Result
+from reportgen.statistics.estimate import Estimate
 from reportgen.tallies.rows import Batch, Floats, Indexes, Rows, SlicePlan, SliceValue
 
 _PERIODS, _FEWEST_PERIODS, _MOST_NEW = 10, 4, 3
 
 _LEAST_ROWS = 200
+
+_RATES = ("recall", "false_positive_rate")
 
 _BEYOND_THE_SWINGS = 3
 """Standard errors, as the earlier periods vary among themselves."""
@@ -62,11 +66,43 @@ def _dated(population: Population, result: Result) -> tuple[Population, str] | N
         column = named["time"]
     else:
         return None
-    if "time" in population.plan.columns and "cluster" not in named:
-        population = replace(
-            population, plan=replace(population.plan, columns=population.plan.columns - {"cluster"})
+    has_blocks = "time" in population.plan.columns and "cluster" not in named
+    return _unclustered(population) if has_blocks else population.with_scales(None), column
+
+
+def _unclustered(population: Population) -> Population:
+    plan = replace(population.plan, columns=population.plan.columns - {"cluster"})
+    return replace(population, plan=plan).with_scales(None)
+
+
+def _sliced(dated: Population, starts: Floats, cuts: Sequence[int]) -> list[list[MeasuredSlice]]:
+    """The periods, and then for each cut the rows before it and from it on."""
+    plans = tuple(
+        SlicePlan(str(place), "category", tuple(SliceValue(str(value)) for value in range(size)))
+        for place, size in enumerate([len(starts), *(2 for _ in cuts)])
+    )
+    return list(
+        by_column(dated.changed(partial(_in_periods, starts, cuts), slices=plans).every_slice).values()
+    )
+
+
+def _may_have_fallen(periods: Sequence[Measured], skill: str, cuts: Sequence[int]) -> bool:
+    """A look at the periods' bare values, which spares most reports the tests."""
+    task = periods[0].plan.task
+    declared = [task.declared[name] for name in (skill, *(_RATES if task.has_positive else ()))]
+    estimates = [period.estimates_of(declared) for period in periods]
+    for metric, cut in product(declared, cuts):
+        found = [own.get(metric.name) for own in estimates]
+        earlier, newest = (
+            [each.value for each in part if isinstance(each, Estimate)] for part in (found[:cut], found[cut:])
         )
-    return population.with_scales(None), column
+        if len(earlier) < _FEWEST_PERIODS - 1 or not newest:
+            return True
+        loss = (np.mean(newest) - np.mean(earlier)) * (-1 if metric.better == "higher" else 1)
+        error = np.std(earlier, ddof=1) * math.sqrt(1 / len(earlier) + 1 / len(newest))
+        if loss > max(0.8 * _BEYOND_THE_SWINGS * error, 0.01 * abs(np.mean(earlier))):
+            return True
+    return False
 
 
 def _measure(population: Population, result: Result, options: Options) -> Result:
@@ -78,13 +114,17 @@ def _measure(population: Population, result: Result, options: Options) -> Result
     if len(starts) < _FEWEST_PERIODS:
         return result
     cuts = range(len(starts) - 1, max(len(starts) - _MOST_NEW, _FEWEST_PERIODS - 1) - 1, -1)
-    plans = tuple(
-        SlicePlan(str(place), "category", tuple(SliceValue(str(value)) for value in range(size)))
-        for place, size in enumerate([len(starts), *(2 for _ in cuts)])
-    )
-    periods, *halves = by_column(
-        dated.changed(partial(_in_periods, starts, cuts), slices=plans).every_slice
-    ).values()
+    (bare,) = _sliced(_unclustered(dated), starts, ())
+    if not any(
+        _may_have_fallen([part.measured.models[index] for part in bare], model.skill_metric, cuts)
+        for index, model in enumerate(result.models)
+    ):
+        steady = [
+            model.model_copy(update={"course": Course(column=column, metric=model.skill_metric)})
+            for model in result.models
+        ]
+        return result.model_copy(update={"models": steady})
+    periods, *halves = _sliced(dated, starts, cuts)
     middles = [_date(np.median(own)) for own in np.split(days, days.searchsorted(starts[1:]))]
     sides = [
         _Sides(_date(starts[cut]), periods[:cut], periods[-1], *pair)

@@ -18,7 +18,7 @@ from reportgen.loading.sources.table import Chunk
 from reportgen.loading.survey.parsing import Parsed, Reading, parse
 from reportgen.options import Options
 
-_MOST_ROWS = 200_000
+_MOST_ROWS = 100_000
 
 _LEAST_DATED = 0.9
 """A date that many rows lack, such as that of a cancellation, goes with their outcome."""

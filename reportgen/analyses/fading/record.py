@@ -27,10 +27,10 @@ class Fading(Evidence):
 
 
 class Course(Record):
-    """Up to ten periods of about as many rows each."""
+    """Up to ten periods of about as many rows each. They are kept only if some model may have faded."""
 
     column: str
     metric: str
-    middles: list[datetime.date]
-    values: list[Metric | None]
+    middles: list[datetime.date] = []
+    values: list[Metric | None] = []
     fading: Fading | None = None

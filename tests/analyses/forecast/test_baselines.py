@@ -139,6 +139,7 @@ def test_errors_that_last_along_unnamed_dates_widen_the_ranges(step, monkeypatch
 def test_dates_change_nothing_for_independent_errors_or_named_clusters():
     random, dates = np.random.default_rng(8), pd.date_range("2025-01-01", periods=365)
     frame = lasting(random.normal(size=365))
-    assert reportgen.evaluate(frame.assign(at=dates)).models == reportgen.evaluate(frame).models
+    dated, plain = (reportgen.evaluate(rows).models[0] for rows in (frame.assign(at=dates), frame))
+    assert dated.model_copy(update={"course": None}) == plain
     frame = lasting(week_long(random, 365)[0]).assign(at=dates, own=np.arange(365) // 2)
     assert reportgen.evaluate(frame, cluster="own").date_blocks is None

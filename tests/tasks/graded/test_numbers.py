@@ -46,7 +46,7 @@ def test_numbers_have_students_range_and_the_paired_test():
     assert (mean.low, mean.high) == pytest.approx(stats.ttest_1samp(old, 0).confidence_interval(), abs=0.03)
     assert (pair.low, pair.high) == pytest.approx(test.confidence_interval(), abs=0.01)
     assert pair.p_value == pytest.approx(test.pvalue, rel=1e-6)
-    assert result.decisions[0].min_difference == pytest.approx(0.01 * old.mean())
+    assert result.decisions[0].min_difference == pytest.approx(0.01 * max(old.mean(), new.mean()))
 
 
 @pytest.mark.parametrize("shape", [STARS, LATENCY])

@@ -89,7 +89,7 @@ class HeldRows:
                 raise ValueFault(cells.name, cells[int(untimed.argmax())], complaint, role)
         except ValueFault as fault:
             if cells.name not in self.roles.names:  # no one cell holds what several columns spell
-                raise InputError(f"{dataset.input.name}: {fault}", *fault.options) from None
+                raise InputError(f"{dataset.input.name}: {fault.marked}", *fault.options) from None
             raise located(fault, dataset.input, dataset.recipe.reading, dataset.chunk_rows) from None
         return times
 

@@ -50,7 +50,7 @@ _CATEGORY = re.compile(
 
 def names_subjects(name: str, dataset: Dataset, options: Options) -> bool:
     """Whether its values stand for cases, of which several rows can only be repeats."""
-    known = resampling_of(dataset.input.engine.tables[0].header)
+    known = resampling_of((dataset.input.written or dataset.input.engine.tables[0]).header)
     is_given = len(options.id) == 1 and loose(name) == loose(options.id[0])
     return is_given or bool(_SUBJECT.fullmatch(loose(name))) or bool(known and name == known.row)
 
@@ -157,10 +157,11 @@ def _is_quantity(name: str, sample: Sample, known: Mask, groups: Indexes, alike:
 
 def _rows_each_in_all(name: str, dataset: Dataset) -> float | None:
     """From all the rows of some of the ids, wherever in the files they are."""
-    work = partial(_some_ids, name, dataset.lines // SAMPLE_ROWS + 1)
+    one_in = dataset.lines // SAMPLE_ROWS + 1
+    work = partial(_some_ids, name, one_in)
     keys = np.concatenate(dataset.input.fold(work, [name], dataset.chunk_rows) or [np.zeros(0, np.uint64)])
     sizes = np.unique(keys, return_counts=True)[1]
-    return _rows_each(sizes) if len(sizes) >= _MANY_IDS else None
+    return _rows_each(sizes) if len(sizes) >= (_MANY_IDS if one_in > 1 else 2) else None
 
 
 def _rows_each(sizes: Indexes) -> float:
