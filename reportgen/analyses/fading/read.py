@@ -1,7 +1,6 @@
 """Some of the rows from all over the files, each with its day."""
 
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,10 +12,13 @@ from reportgen.loading.cells.coding import Coded, encode
 from reportgen.loading.cells.times import DAY, read_times
 from reportgen.loading.columns.dates import date_column
 from reportgen.loading.dataset import Completed, Dataset
+from reportgen.loading.plan.cleaning import tally_parsed
 from reportgen.loading.readers import AnalysisReader
 from reportgen.loading.sources.table import Chunk
 from reportgen.loading.survey.parsing import Parsed, Reading, parse
 from reportgen.options import Options
+from reportgen.tallies.batches import joined
+from reportgen.tallies.rows import Batch, InMemory
 
 _MOST_ROWS = 100_000
 
@@ -33,9 +35,13 @@ def _prepare(dataset: Dataset, options: Options) -> Dataset:
     return dataset
 
 
-def _dated(dataset: Dataset, column: str, options: Options) -> Dataset | None:
+def _dated(dataset: Dataset, column: str, options: Options) -> InMemory | None:
     work = partial(
-        _thinned, dataset.recipe.reading, dataset.completed, column, dataset.lines // _MOST_ROWS + 1
+        _thinned,
+        dataset.recipe.reading,
+        dataset.completed,
+        column,
+        dataset.lines // min(_MOST_ROWS, dataset.chunk_rows) + 1,
     )
     pieces = dataset.over_chunks(work, [column]) or []
     texts = pl.Series(column, [text for _, coded in pieces for text in coded.values], pl.String)
@@ -45,7 +51,12 @@ def _dated(dataset: Dataset, column: str, options: Options) -> Dataset | None:
         own = days[start : (start := start + len(coded.values))][coded.codes]
         kept.append(parsed.deriving({"day": own}).take(~np.isnan(own[parsed.positions])))
     has_dates = sum(each.rows for each in kept) > _LEAST_DATED * sum(parsed.rows for parsed, _ in pieces)
-    return replace(dataset, kept=kept) if has_dates else None
+    batches = [each for parsed in kept for each in tally_parsed(dataset.recipe, _listed, parsed) or ()]
+    return InMemory(dataset.plan, [joined(batches)]) if has_dates and batches else None
+
+
+def _listed(batch: Batch) -> list[Batch]:
+    return [batch]
 
 
 def _thinned(
