@@ -15,7 +15,7 @@ from reportgen.loading.columns.inference import no_model, preview
 from reportgen.loading.columns.roles import Roles
 from reportgen.loading.doubts import examine
 from reportgen.loading.doubts.surveyed import Surveyed
-from reportgen.loading.features import FeatureColumns, rows_per_chunk
+from reportgen.loading.features import FeatureColumns, parsing_once, rows_per_chunk
 from reportgen.loading.names import matches
 from reportgen.loading.opening import Input, open_input
 from reportgen.loading.plan.cleaning import tally_parsed
@@ -185,7 +185,8 @@ def open_dataset(data: object, options: Options, progress: Progress = silent) ->
     """Survey a path, glob, URL or '-', a list of paths, a frame or a dict of arrays, and plan its reading."""
     with ExitStack() as cleanup:
         given = open_input(data, options, cleanup)
-        yield _surveyed(given, given.implied.added_to(options), progress)
+        options = given.implied.added_to(options)
+        yield _surveyed(parsing_once(given, options, cleanup), options, progress)
 
 
 def _surveyed(given: Input, options: Options, progress: Progress) -> Dataset:

@@ -6,9 +6,12 @@ missing.
 
 import fnmatch
 import re
-from collections.abc import Collection, Sequence
+import tempfile
+from collections.abc import Callable, Collection, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -24,6 +27,8 @@ from reportgen.loading.opening import Input
 from reportgen.loading.sources.delimited import Delimited
 from reportgen.loading.sources.engines import Engine, Local
 from reportgen.loading.sources.joining import Joined, shown
+from reportgen.loading.sources.spool import Spool
+from reportgen.loading.sources.streams import is_url
 from reportgen.loading.sources.table import Chunk, Column, InputTable, as_text
 from reportgen.options import Options
 from reportgen.records.source import FeatureKind, SkipReason
@@ -72,16 +77,40 @@ class FeatureColumns:
 
     def engine_for(self, engine: Engine) -> Engine:
         """One that reads a text file's numeric features straight into numbers."""
+        return _with_texts(engine, lambda table: replace(table, floats=self._floats(table, self.plain)))
 
-        def prepared(table: InputTable) -> InputTable:
-            if isinstance(table, Joined):
-                return replace(table, table=prepared(table.table))
-            if isinstance(table, Delimited) and table.separator != ";" and not self.comma:
-                places = positions(self.plain, table.header, table.name).values()
-                return replace(table, floats=table.floats | set(places))
-            return table
+    def _floats(self, table: Delimited, names: Sequence[str]) -> frozenset[int]:
+        if table.separator == ";" or self.comma:
+            return table.floats
+        return table.floats | set(positions(names, table.header, table.name).values())
 
-        return Local(list(map(prepared, engine.tables))) if isinstance(engine, Local) else engine
+
+def _with_texts(engine: Engine, change: Callable[[Delimited], Delimited]) -> Engine:
+    def changed(table: InputTable) -> InputTable:
+        if isinstance(table, Joined):
+            return replace(table, table=changed(table.table))
+        return change(table) if isinstance(table, Delimited) else table
+
+    return Local(list(map(changed, engine.tables))) if isinstance(engine, Local) else engine
+
+
+def parsing_once(given: Input, options: Options, cleanup: ExitStack) -> Input:
+    """With a spool for large text, which the survey fills and the passes over the features then read."""
+    texts = [table.text.location for _, table in given.opened if isinstance(table, Delimited)]
+    size = sum(Path(location).stat().st_size for location in texts if not is_url(location))
+    if not options.features or size < limits.SPOOLED_FROM_BYTES:
+        return given
+    try:
+        features = feature_columns(given, options)
+        file = cleanup.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
+    except (InputError, OSError):  # a wrong option is refused after the survey, whose own faults come first
+        return given
+    names = [name for name in features.plain if name not in given.roles.names]
+
+    def spooled(table: Delimited) -> Delimited:
+        return replace(table, spool=Spool(file, features._floats(table, names)))
+
+    return replace(given, engine=_with_texts(given.engine, spooled))
 
 
 def feature_columns(given: Input, options: Options, expected: Collection[str] = ()) -> FeatureColumns:

@@ -14,6 +14,9 @@ BULKY_BYTES = 20_000_000
 """In less than this, as in a small Parquet file, long cells do no harm."""
 KEPT_BYTES = 300_000_000
 """Parsed rows up to this size stay in memory; more are read again for each pass."""
+SPOOLED_FROM_BYTES = 10_000_000
+SPOOLED_BYTES = 2_000_000_000
+"""Text of that size, whose features will be read, is parsed once into a temporary file of up to this."""
 
 CLASSES = 2_000
 SPELLINGS = 2 * CLASSES

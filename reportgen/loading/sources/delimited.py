@@ -13,6 +13,7 @@ import polars as pl
 from reportgen.errors import InputError, named
 from reportgen.loading.names import positions
 from reportgen.loading.sources.headers import refuse_totals
+from reportgen.loading.sources.spool import Block, Spool
 from reportgen.loading.sources.streams import Text, block_size, count_lines
 from reportgen.loading.sources.table import Chunk, Origin, Places, chosen, chunks_of, empty_rows, without
 
@@ -41,6 +42,7 @@ class Delimited:
     """The columns whose first rows show fractions with a decimal point."""
     floats: frozenset[int] = frozenset()
     """Those of them that Polars may read straight into numbers, which is twice as quick as through text."""
+    spool: Spool | None = None
     height: None = None
 
     def expecting_numbers(self, names: Sequence[str]) -> "Delimited":
@@ -52,12 +54,21 @@ class Delimited:
 
     def chunks(self, names: Sequence[str], rows: int) -> Iterator[Chunk]:
         wanted = positions(names, self.header, self.name)
-        parts = (self._data(*part) for part in self._parts(block_size(rows, self.fields)))
+        size, spool = block_size(rows, self.fields), self.spool
+        if spool and spool.floats.intersection(wanted.values()) <= self.floats:
+            blocks = spool.blocks(size, replace(self, floats=spool.floats)._blocks(size))
+        else:
+            blocks = self._blocks(size)
+        for frame, origin in blocks:
+            yield from chunks_of(chosen(frame, wanted), origin, rows)
+
+    def _blocks(self, size: int) -> Iterator[Block]:
+        parts = (self._data(*part) for part in self._parts(size))
         filled = (part for part in parts if part[0].height)
         for (frame, origin), following in itertools.pairwise(itertools.chain(filled, [None])):  # type: ignore[misc]
             if following is None:
                 refuse_totals(frame, origin)
-            yield from chunks_of(chosen(frame, wanted), origin, rows)
+            yield frame, origin
 
     def _data(self, frame: pl.DataFrame, lines: Places) -> tuple[pl.DataFrame, Origin]:
         """Without empty rows, and without the header again, as in files joined end to end."""
