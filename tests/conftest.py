@@ -1,3 +1,4 @@
+import gc
 import os
 from dataclasses import dataclass
 
@@ -5,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from reportgen.cli import execute
+from reportgen.runner.subprocesses import collect_seldom
 
 # The tests already fill every core, and no Java program among them runs long enough to repay optimising.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -19,6 +21,12 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+collect_seldom()
+
+
+def pytest_collection_finish():
+    """The tests and their libraries are millions of objects that stay alive, and need not be searched."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -14,6 +14,7 @@ from reportgen.cli import commands
 from reportgen.cli.arguments import overview, parse
 from reportgen.cli.messages import say, show_problems
 from reportgen.runner.outcome import Outcome, Status
+from reportgen.runner.subprocesses import collect_seldom
 
 _M_ARENA_MAX = -8
 """From malloc.h."""
@@ -22,6 +23,9 @@ _M_ARENA_MAX = -8
 def main() -> int:
     """The program's entry point."""
     _share_memory_between_threads()
+    collect_seldom()
+    # Our matrices are small, and BLAS's threads would spin on the cores that read and draw.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     status = execute(sys.argv[1:])
     try:
         sys.stdout.flush()

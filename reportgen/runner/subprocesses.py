@@ -60,6 +60,7 @@ def serve(answer: Callable[..., Any], prepare: Callable[[], None] = lambda: None
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the process that asks, which then ends us
     messages = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not land among the messages
+    collect_seldom()
     prepare()
     with suppress(EOFError, BrokenPipeError):  # the other process has finished, or been killed
         while True:
@@ -67,6 +68,11 @@ def serve(answer: Callable[..., Any], prepare: Callable[[], None] = lambda: None
             _put(messages, (True, answer(*request, lambda *step: _put(messages, (False, step)))))
             gc.collect()
             gc.freeze()  # what survives a report is the libraries' own, and need not be searched again
+
+
+def collect_seldom() -> None:
+    """For a process of our own. A search of all its objects, which nearly all stay alive, takes 0.2 s."""
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)
 
 
 def usable_cores() -> int:
