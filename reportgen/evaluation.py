@@ -40,7 +40,7 @@ def evaluate_data(
         prepared = dataset = replace(dataset, features=feature_columns(given, options, expected))
         for reader in analysis_readers():
             prepared = reader.prepare(prepared, options)
-        population = Population.of(prepared, options, prepared.notes)
+        population = replace(Population.of(prepared, options, prepared.notes), progress=progress)
         result = describe(
             population.plan.task.prepared(population, options),
             options,

@@ -209,7 +209,9 @@ def _with_least_widening(in_groups: list[Level | None]) -> list[Level | None]:
 
 def _probabilities(measured: Measured, columns: list[int]) -> dict[int, Level]:
     described = {at: _described(measured.columns[at]) for at in columns}
-    biases = measured.estimated(partial(_biases, columns))
+    biases = measured.estimated(
+        partial(_biases, columns), lambda each: {at: each.rankings(at).surplus.sum(axis=1) for at in columns}
+    )
     return {
         at: _Probability(measured, predicted, biases[at].remembered(), 1.0, at, trials, binning)
         for at, (predicted, trials, binning) in described.items()

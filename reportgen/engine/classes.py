@@ -10,9 +10,10 @@ from reportgen.engine.formulas.scores import roc_auc
 from reportgen.engine.matrix import Matrix
 from reportgen.engine.measured import Measured
 from reportgen.engine.metric import MetricDeclaration
+from reportgen.engine.replicates import Replicates
 from reportgen.records.classification import ClassResult, ConfusionMatrix
 from reportgen.statistics.estimate import Estimate, Undefined
-from reportgen.tallies.rows import Plan
+from reportgen.tallies.rows import Floats, Plan
 
 _CURVES = 10
 
@@ -32,7 +33,7 @@ def confusion_matrix(matrix: Matrix, plan: Plan) -> ConfusionMatrix:
 def class_results(measured: Measured, matrix: Matrix) -> list[ClassResult]:
     by_frequency = (-matrix.shares.round(12)).argsort(kind="stable")[: matrix.present.sum()]
     predicted_shares = matrix.weight.predicted / matrix.weight.predicted.sum()
-    estimates, results = measured.estimated(_by_class), []
+    estimates, results = measured.estimated(_by_class, _replicated), []
     declared: list[MetricDeclaration[Any]] = [precision, recall, f1]
     if measured.columns:
         declared.append(roc_auc)
@@ -50,6 +51,16 @@ def class_results(measured: Measured, matrix: Matrix) -> list[ClassResult]:
             )
         )
     return results
+
+
+def _replicated(replicates: Replicates) -> dict[tuple[int, str], Floats]:
+    margins = replicates.margins
+    hit, actual, predicted = np.where(margins.actual, margins.hit, np.nan), margins.actual, margins.predicted
+    tables = {"precision": hit / predicted, "recall": hit / actual, "f1": 2 * hit / (actual + predicted)}
+    values = {(label, name): own for name, table in tables.items() for label, own in enumerate(table.T)}
+    if replicates.scale:
+        values |= {(label, "roc_auc"): own for label, own in replicates.aucs.items()}
+    return values
 
 
 def _by_class(measured: Measured) -> dict[tuple[int, str], Estimate | Undefined]:

@@ -7,7 +7,11 @@ import numpy as np
 
 from reportgen.records.advice import Tie
 from reportgen.tallies.batches import taken
-from reportgen.tallies.rows import Batch, Indexes
+from reportgen.tallies.parts import Tally, confusion_cells, ranked_bins
+from reportgen.tallies.rows import Batch, Indexes, Plan
+from reportgen.tallies.scales import Scales
+from reportgen.tallies.sums import Counts
+from reportgen.tallies.tally import Tallies
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,23 @@ def cut_scores(cuts: Sequence[Cut | None], batch: Batch) -> Batch:
             outputs[place] = replace(outputs[place], label=label)
             batch = replace(batch, outputs=tuple(outputs))
     return batch
+
+
+def recounted(cuts: Sequence[Cut | None], plan: Plan, scales: Scales, uncut: Tallies) -> Tallies | None:
+    """The tallies at these cuts without a pass over the rows, where one model's ranking says it all."""
+    if len(cuts) > 1 or plan.slices or scales.clusters or "price" in plan.columns:
+        return None
+    (cut,), (scale,), (tally,) = cuts, scales.whole, uncut.groups[0] or ()
+    if not cut or cut.tie or not scale:
+        return None
+    (grid,) = scale.grids
+    if not (grid.pure.all() or cut.threshold in grid.edges):
+        return None
+    ranked = tally[ranked_bins]
+    assert ranked is not None
+    keys, sums = ranked.used()
+    cells = 2 * (keys & 1) + (grid.edges[keys >> 1] >= cut.threshold)
+    return Tallies(((Tally(tally.sums | {confusion_cells.__name__: Counts.of(cells, 4, sums)}),),))
 
 
 def _filled(threshold: float, tie: Tie, place: int, batch: Batch) -> tuple[Batch, Indexes]:

@@ -11,7 +11,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from reportgen.engine.formulas.labels import class_recalls
+from reportgen.engine.formulas.labels import class_recalls, replicated_recalls
 from reportgen.engine.formulas.scores import roc_auc
 from reportgen.engine.measured import SMALLEST_CLASS, Measured
 from reportgen.records.measures import Direction, Metric
@@ -19,6 +19,7 @@ from reportgen.records.slices import SliceGap
 from reportgen.statistics.estimate import Estimate
 from reportgen.statistics.intervals import average, difference
 from reportgen.statistics.significance import Test
+from reportgen.statistics.strata import Strata
 from reportgen.tallies.parts import Tally, priced_bins, ranked_bins
 from reportgen.tallies.sums import leave_one_out
 
@@ -108,17 +109,20 @@ def _the_rest(slices: list[Measured]) -> Iterator[Measured]:
     def with_losses(measured: Measured, tally: Tally) -> Measured:
         return replace(measured, tally=tally, buckets=None)
 
-    parts = [tuple(map(losses, (m.tally, *(m.buckets.tallies if m.buckets else ())))) for m in slices]
-    for part, (tally, *by_bucket) in zip(slices, leave_one_out(parts), strict=True):
+    parts = [(losses(m.tally), losses(m.buckets.at_once.tally) if m.buckets else None) for m in slices]
+    for part, (tally, by_bucket) in zip(slices, leave_one_out(parts), strict=True):
         buckets = part.buckets and replace(
-            part.buckets, tallies=by_bucket, measure=partial(with_losses, part)
+            part.buckets,
+            at_once=replace(part.buckets.at_once, tally=by_bucket),
+            measure=partial(with_losses, part),
         )
         yield replace(part, tally=tally, buckets=buckets)
 
 
 def class_contrasts(slices: list[Measured]) -> list[Contrasts]:
     skills = list(map(_by_class, slices))
-    gaps = (_stratified(ours, skills[:at] + skills[at + 1 :]) for at, ours in enumerate(skills))
+    strata = Strata(skills)
+    gaps = (_stratified(ours, strata.averages(ours, without=at)) for at, ours in enumerate(skills))
     return [{model.skill_metric: gap} if gap else {} for model, gap in zip(slices, gaps, strict=True)]
 
 
@@ -126,51 +130,45 @@ def class_skill_within(slices: list[Measured]) -> Estimate | None:
     """Over the slices that hold more than one class."""
     fewest = 1 if slices[0].columns else 2  # an AUC needs two classes already, but a recall does not
     skills = [skill for skill in map(_by_class, slices) if len(skill) >= fewest]
-    labels = sorted({label for skill in skills for label in skill})
-    return average([_averaged(label, skills) for label in labels]) if labels else None
+    averages = Strata(skills).averages({label for skill in skills for label in skill})
+    return average(list(averages.values())) if averages else None
 
 
 def _recalls(model: Measured) -> ClassSkills:
     assert model.matrix is not None
-    recalls = model.estimated(lambda part: class_recalls(part.matrix) if part.matrix else {})
-    return {label: (e.remembered(), model.matrix.weight.actual[label]) for label, e in recalls.items()}
+    recalls = model.estimated(
+        lambda part: class_recalls(part.matrix) if part.matrix else {}, replicated_recalls
+    )
+    return {label: (e, model.matrix.weight.actual[label]) for label, e in recalls.items()}
 
 
 def _by_class(model: Measured) -> ClassSkills:
     if not model.columns:
         return _recalls(model)
-    aucs = model.estimated(lambda part: {label: roc_auc.estimate(r) for label, r in part.by_class.items()})
+    aucs = model.estimated(
+        lambda part: {label: roc_auc.estimate(r) for label, r in part.by_class.items()},
+        lambda replicates: replicates.aucs,
+    )
     return {
-        label: (auc.remembered(), ranking.pairs_per_row)
+        label: (auc, ranking.pairs_per_row)
         for label, ranking in model.by_class.items()
         if isinstance(auc := aucs[label], Estimate)
     }
 
 
-def _averaged(label: int, skills: list[ClassSkills]) -> Estimate:
-    """A slice that has the class in one cluster only has no range, and is left out if others have one."""
-    pairs = [skill[label] for skill in skills if label in skill]
-    estimates, weights = zip(*([pair for pair in pairs if _has_range(pair[0])] or pairs), strict=True)
-    return average(estimates, weights)
-
-
-def _has_range(estimate: Estimate) -> bool:
-    return estimate.jackknife is None or not math.isnan(estimate.jackknife.error)
-
-
-def _stratified(ours: ClassSkills, others: list[ClassSkills]) -> Contrast | None:
+def _stratified(ours: ClassSkills, others: dict[int, Estimate]) -> Contrast | None:
     """The slice and the others, over the classes that both have, each other slice measured within itself.
 
     Pooling the others would credit them with telling their own slices apart, and so make every slice look
     weak wherever the prevalence differs between slices.
     """
-    shared = [label for label in ours if any(label in other for other in others)]
+    shared = [label for label in ours if label in others]
     if not shared:
         return None
     # Classes' AUCs share rows; at most doubling the variance allows for that.
     stretch = math.sqrt(1 + 1 / (len(shared) - 1)) if len(shared) > 2 else 1.0
     mean = average([ours[label][0] for label in shared], stretch=stretch)
-    return contrast(mean, average([_averaged(label, others) for label in shared], stretch=stretch))
+    return contrast(mean, average([others[label] for label in shared], stretch=stretch))
 
 
 def sole_classes(slices: list[Measured]) -> list[int | None]:
@@ -197,13 +195,10 @@ def sole_class_contrasts(slices: list[Measured]) -> list[Contrasts]:
     """Of many classes: a slice that holds one, against that class's recall in the other slices."""
     sole, by_slice = sole_classes(slices), list[Contrasts]()
     recalls = [_recalls(part) for part in slices] if any(label is not None for label in sole) else []
+    strata = Strata(recalls)
     for at, label in enumerate(sole):
-        others = [own for index, own in enumerate(recalls) if index != at and label in own]
-        gap = (
-            contrast(recalls[at][label][0], _averaged(label, others))
-            if label is not None and others
-            else None
-        )
+        others = None if label is None else strata.averages([label], without=at).get(label)
+        gap = contrast(recalls[at][label][0], others) if label is not None and others else None
         by_slice.append({"accuracy": replace(gap, explained=gap.others)} if gap else {})
     return by_slice
 
@@ -214,14 +209,13 @@ def rate_contrasts(slices: list[Measured]) -> list[Contrasts]:
     sole = sole_classes(slices)
     for label, name in reversed(list(enumerate(RATES))):
         rates: list[ClassSkills] = [
-            {label: (rate.remembered(), m.matrix.weight.actual[label])}
-            if m.matrix and (rate := m.estimate(name))
-            else {}
+            {label: (rate, m.matrix.weight.actual[label])} if m.matrix and (rate := m.estimate(name)) else {}
             for m in slices
         ]
+        strata = Strata(rates)
         for at, explained in enumerate(_explained_rates(slices, label)):
-            others = [rate for index, rate in enumerate(rates) if rate and index != at]
-            if rates[at] and others and (gap := contrast(rates[at][label][0], _averaged(label, others))):
+            others = strata.averages(rates[at], without=at)
+            if others and (gap := contrast(rates[at][label][0], others[label])):
                 worst = min if label else max
                 allowed = worst(explained, gap.others) if sole[at] is None else gap.others
                 by_slice[at][name] = replace(gap, explained=allowed)

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.statistics.distributions import normal_p
+from reportgen.statistics.distributions import normal_p, quantile
 from reportgen.statistics.estimate import Estimate, Interval
 from reportgen.statistics.intervals import share_limits, typical_weight
 from reportgen.tallies.rows import Floats, Indexes
@@ -32,7 +32,11 @@ class Margins:
         Slopes are found by giving the margins a tiny imaginary part. Leaving that part unsummed yields the
         slope for every class in one evaluation.
         """
-        return values.real.sum() + 1j * values.imag if np.iscomplexobj(values) else values.sum(axis=-1)
+        return values.real.sum() + 1j * values.imag if values.dtype.kind == "c" else values.sum(axis=-1)
+
+    def _of_class(self, values: NDArray[Any], label: int) -> Any:
+        """Of two."""
+        return self.sum(values * (1 - label, label)) if values.dtype.kind == "c" else values.T[label]
 
     @cached_property
     def actual(self) -> NDArray[Any]:
@@ -44,19 +48,19 @@ class Margins:
 
     @property
     def tp(self) -> Any:
-        return self.sum(self.hit * (0, 1))
+        return self._of_class(self.hit, 1)
 
     @property
     def tn(self) -> Any:
-        return self.sum(self.hit * (1, 0))
+        return self._of_class(self.hit, 0)
 
     @property
     def fn(self) -> Any:
-        return self.sum(self.missed * (0, 1))
+        return self._of_class(self.missed, 1)
 
     @property
     def fp(self) -> Any:
-        return self.sum(self.missed * (1, 0))
+        return self._of_class(self.missed, 0)
 
     def plus(self, other: Self, times: float = 1.0) -> Self:
         return type(self)(*(a + times * b for a, b in zip(self.parts, other.parts, strict=True)))
@@ -130,7 +134,7 @@ class Matrix:
         """The typical weight of a row of each class."""
         weight, squared = self.weight.actual, self.squared.actual
         overall = float(squared.sum() / weight.sum())
-        classes = zip(self.rows.actual, weight, squared, strict=True)
+        classes = zip(self.rows.actual.tolist(), weight.tolist(), squared.tolist(), strict=True)
         return np.array([typical_weight(n, w, s, overall) for n, w, s in classes])
 
     @cached_property
@@ -152,10 +156,8 @@ class Matrix:
     @cached_property
     def stretch(self) -> float:
         """Widens a range that averages many small classes, whose own variances are each measured too low."""
-        inverse_rows = self.units[self.present] / self.weight.actual[self.present]
-        return math.sqrt(
-            1 + 2.5 * max(1 - 2 / len(inverse_rows), 0) * min(float(np.median(inverse_rows)), 0.2)
-        )
+        inverse_rows = np.sort(self.units[self.present] / self.weight.actual[self.present])
+        return math.sqrt(1 + 2.5 * max(1 - 2 / len(inverse_rows), 0) * min(quantile(inverse_rows, 0.5), 0.2))
 
     def one_against_rest(self, label: int) -> "Matrix":
         lines = []
@@ -178,8 +180,11 @@ class Matrix:
     def smooth(self, formula: Formula, baseline: float | None = None) -> Estimate:
         """Any other formula: by Dirichlet draws for two classes, and by the delta method for more."""
         value = float(formula(self.weight))
-        method = self._drawn if self.classes == 2 else self._linearised
-        return Estimate(value, lambda z: method(formula, value, z), baseline, formula=formula)
+        if self.classes > 2:
+            spread = cache(partial(self._linearised, formula))
+            return Estimate(value, lambda z: _about(value, *spread(), z), baseline, formula=formula)
+        drawn = cache(lambda: np.sort(formula(self._draws)))
+        return Estimate(value, lambda z: _of_draws(value, drawn(), z), baseline, formula=formula)
 
     @cached_property
     def _draws(self) -> Margins:
@@ -190,24 +195,26 @@ class Matrix:
         # Column order makes sums over the two classes several times faster.
         return Margins(*map(np.asfortranarray, (cells[:, :2], cells[:, 2:], cells[:, :1:-1])))
 
-    def _drawn(self, formula: Formula, value: float, z: float) -> Interval:
-        # The draws say little about a farther tail, so from there on the margins grow in step with z.
-        tail, beyond = normal_p(min(z, 3)) / 2, max(z / 3 - 1, 0)
-        low, high = np.quantile(formula(self._draws), [tail, 1 - tail])
-        return float(low - beyond * abs(value - low)), float(high + beyond * abs(high - value))
-
-    def _linearised(self, formula: Formula, value: float, z: float) -> Interval:
+    def _linearised(self, formula: Formula) -> tuple[float, float]:
+        """The value with the imagined rows, and the standard error."""
         padded = self.padded[0]
-        slope, centre = slopes(formula, padded), float(formula(padded))
+        slope = slopes(formula, padded)
         imagined = sum(float(s**2 @ u) for s, u in zip(slope.parts, self.unseen[1].parts, strict=True))
-        reach = (
-            z
-            * self.stretch
-            * math.sqrt(float(self.influence(slope) ** 2 @ self.cells.squared_weight) + imagined)
-        )
-        return min(value, centre) - reach, max(value, centre) + reach
+        variance = float(self.influence(slope) ** 2 @ self.cells.squared_weight) + imagined
+        return float(formula(padded)), self.stretch * math.sqrt(variance)
 
     def influence(self, slope: Margins) -> Floats:
         """How much a unit of weight in each cell moves the formula that has these slopes."""
         wrong = slope.missed[self.true] + slope.false[self.predicted]
         return np.where(self.true == self.predicted, slope.hit[self.true], wrong)
+
+
+def _of_draws(value: float, ascending: Floats, z: float) -> Interval:
+    # The draws say little about a farther tail, so from there on the margins grow in step with z.
+    tail, beyond = normal_p(min(z, 3)) / 2, max(z / 3 - 1, 0)
+    low, high = quantile(ascending, tail), quantile(ascending, 1 - tail)
+    return low - beyond * abs(value - low), high + beyond * abs(high - value)
+
+
+def _about(value: float, centre: float, error: float, z: float) -> Interval:
+    return min(value, centre) - z * error, max(value, centre) + z * error

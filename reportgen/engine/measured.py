@@ -15,12 +15,15 @@ from reportgen.engine.formulas.scores import ClassRankings
 from reportgen.engine.matrix import Matrix
 from reportgen.engine.metric import Imbalance, MetricDeclaration
 from reportgen.engine.ranking import Ranking
+from reportgen.engine.replicates import ReplicatedGaps, Replicates, Values, values_of
+from reportgen.progress import Progress
 from reportgen.records.measures import Metric
 from reportgen.records.source import FEWEST_ROWS
 from reportgen.statistics.estimate import Estimate, Undefined
 from reportgen.statistics.gaps import Gaps
 from reportgen.statistics.intervals import normal_limits
 from reportgen.statistics.jackknife import Jackknife
+from reportgen.tallies.buckets import separated
 from reportgen.tallies.clusters import FEWEST_BLOCKS
 from reportgen.tallies.influence import InfluenceTable, tally_influence
 from reportgen.tallies.parts import (
@@ -60,6 +63,8 @@ class Measured:
     is_slice: bool
     auc_variance: float = 0.0
     buckets: "Buckets | None" = None
+    tell: Callable[[], None] = lambda: None
+    """That the work has come to this slice. With many classes, slices take longer than any pass."""
 
     @cached_property
     def matrix(self) -> Matrix | None:
@@ -106,12 +111,12 @@ class Measured:
         priced = self.tally[priced_bins]
         return Ranking.columns(priced, self.scale)[0] if priced and self.scale else None
 
-    @property
+    @cached_property
     def rows(self) -> int:
         moments = self.tally[loss_moments]
         return round(float(self.matrix.cells.rows.sum()) if self.matrix else moments.rows if moments else 0)
 
-    @property
+    @cached_property
     def weight(self) -> float:
         moments = self.tally[loss_moments]
         return float(self.matrix.weight.actual.sum()) if self.matrix else moments.weight if moments else 0.0
@@ -125,7 +130,19 @@ class Measured:
         return self.estimates_of(self.plan.task.metrics)
 
     def estimates_of(self, metrics: Collection[MetricDeclaration[Any]]) -> dict[str, Estimate | Undefined]:
-        return self.estimated(lambda own: own._formulas(metrics))
+        found = self._formulas(metrics)
+
+        def replicated(replicates: Replicates) -> dict[str, Values]:
+            defined = [(m, estimate) for m in metrics if isinstance(estimate := found.get(m.name), Estimate)]
+            values = {m.name: m.replicated(replicates) for m, _ in defined if m.replicated}
+            formulas = {
+                m.name: (e.formula, m.estimate) for m, e in defined if e.formula and m.takes == "matrix"
+            }
+            return {**values, **replicates.of_matrix(formulas)} if formulas else values
+
+        return self._clustered(
+            found, lambda own, names: own._formulas([m for m in metrics if m.name in names]), replicated
+        )
 
     def _formulas(self, metrics: Collection[MetricDeclaration[Any]]) -> dict[str, Estimate | Undefined]:
         return {
@@ -134,18 +151,39 @@ class Measured:
             if (given := declared.given(self)) is not None
         }
 
-    def estimated(self, statistics: Callable[["Measured"], Mapping[Key, Maybe]]) -> dict[Key, Maybe]:
-        """Any estimates of these rows, made to allow for clusters. Every range is had through this."""
-        found = dict(statistics(self))
+    def estimated(
+        self,
+        statistics: Callable[["Measured"], Mapping[Key, Maybe]],
+        replicated: Callable[[Replicates], Mapping[Key, Values]] | None = None,
+    ) -> dict[Key, Maybe]:
+        """Any estimates of these rows, made to allow for clusters. Every range is had through this.
+
+        `replicated` is a quicker way to the same values, or to some of them.
+        """
+        return self._clustered(dict(statistics(self)), lambda own, _: statistics(own), replicated)
+
+    def _clustered(
+        self,
+        found: dict[Key, Maybe],
+        statistics: Callable[["Measured", list[Key]], Mapping[Key, Maybe]],
+        replicated: Callable[[Replicates], Mapping[Key, Values]] | None,
+    ) -> dict[Key, Maybe]:
         if self.is_slice:
+            self.tell()
             self.release()
-        if self.buckets is None:
+        if (buckets := self.buckets) is None:
             return found
-        replicates = [None if each is None else statistics(each) for each in self.buckets.replicates]
-        for key, estimate in found.items():
-            if isinstance(estimate, Estimate):
-                again = [None if each is None else each.get(key) for each in replicates]
-                found[key] = cast(Maybe, self.buckets.clustered(estimate, again))
+        # An extreme value has no range, and is compared with nothing.
+        ranged = {k: e for k, e in found.items() if isinstance(e, Estimate) and e.limits != "extreme_value"}
+        again: dict[Key, Values] = {}
+        if replicated and ranged and len(buckets.occupied) > 1:
+            with np.errstate(all="ignore"):
+                again |= replicated(buckets.at_once)
+        if others := [key for key in ranged if key not in again]:
+            in_turn = [statistics(each, others) if each else {} for each in buckets.replicates]
+            again |= {key: values_of(ranged[key], [each.get(key) for each in in_turn]) for key in others}
+        for key, estimate in ranged.items():
+            found[key] = cast(Maybe, buckets.clustered(estimate, again[key]))
         return found
 
     def release(self) -> None:
@@ -178,6 +216,7 @@ class Measured:
         self, imbalance: Imbalance | None, further: Collection[MetricDeclaration[Any]] = ()
     ) -> dict[str, Metric]:
         """The task's, and then the further ones."""
+        self.tell()
         declared = self.plan.task.declared | {metric.name: metric for metric in further}
         estimates = self.estimates | (self.estimates_of(further) if further else {})
         return {name: declared[name].describe(estimate, imbalance) for name, estimate in estimates.items()}
@@ -186,6 +225,7 @@ class Measured:
         ranked = self.tally[ranked_bins]
         if not self.by_class or ranked is None:
             return None
+        self.tell()
         values = []
         for index, column in enumerate(self.columns):
             # In the order of the keys: by score, and the negatives first.
@@ -201,13 +241,17 @@ class Measured:
 class Buckets:
     """One model's tallies of one group, by bucket of clusters and in coarse bins."""
 
-    tallies: list[Tally | None]
+    at_once: Replicates
     measure: Callable[[Tally], Measured]
     rows_per_cluster: float
 
     @cached_property
+    def tallies(self) -> list[Tally | None]:
+        return separated(self.at_once.tally)
+
+    @cached_property
     def occupied(self) -> list[int]:
-        return [index for index, tally in enumerate(self.tallies) if tally]
+        return list(self.at_once.places.tolist())
 
     @cached_property
     def replicates(self) -> list[Measured | None]:
@@ -219,43 +263,38 @@ class Buckets:
 
     @cached_property
     def sizes(self) -> Floats:
-        whole, *others = (each.rows if each else 0 for each in self.replicates)
-        sizes = np.zeros(len(self.tallies))
-        sizes[self.occupied] = np.subtract(whole, others)
+        rows = self.at_once.summed(self.at_once.rows).round()
+        sizes = np.zeros(len(self.at_once.rows))
+        sizes[self.occupied] = rows[0] - rows[1:]
         return sizes
 
     def jackknife(self, shifts: Floats) -> Jackknife:
         return Jackknife(shifts, self.rows_per_cluster, self.sizes)
 
-    def clustered(self, estimate: Estimate, again: Sequence[Estimate | Undefined | None]) -> Estimate:
-        """`again` is the same estimate on each of the replicates."""
-        known = [each if isinstance(each, Estimate) else None for each in again]
-        shifts = self._shifts([each.value if each else math.nan for each in known], estimate.value)
-        estimate = replace(estimate, jackknife=self.jackknife(shifts))
-        if estimate.gaps is None:
+    def clustered(self, estimate: Estimate, again: Values) -> Estimate:
+        """`again` is its value on each of the replicates."""
+        values = np.abs(again.signed).sum(axis=1) if isinstance(again, ReplicatedGaps) else again
+        estimate = replace(estimate, jackknife=self.jackknife(self._shifts(values, estimate.value)))
+        if estimate.gaps is None or not isinstance(again, ReplicatedGaps):
             return estimate
-        gaps = self._widened(estimate.gaps, [each.gaps for each in known if each and each.gaps])
-        return (
-            replace(estimate, clustered=gaps.limits) if gaps else replace(estimate, withheld="too_few_rows")
-        )
+        # An outcome must occur in enough clusters to show how it varies between them.
+        if again.fewest_buckets < SMALLEST_CLASS:
+            return replace(estimate, withheld="too_few_rows")
+        return replace(estimate, clustered=self._widened(estimate.gaps, again.signed).limits)
 
-    def _widened(self, gaps: Gaps, again: list[Gaps]) -> Gaps | None:
-        """None if an outcome occurs in too few clusters to show how it varies between them."""
-        whole, *others = again
-        if np.min(np.sum([other.outcomes < whole.outcomes for other in others], axis=0)) < SMALLEST_CLASS:
-            return None
-        by_gap = np.array([each.signed for each in again]).T
-        shifts = np.array([self._shifts(values, gaps.total) for values in by_gap.tolist()])
+    def _widened(self, gaps: Gaps, signed: Floats) -> Gaps:
+        shifts = self._shifts(signed.T, gaps.total)
         widenings = [
             Estimate(0.0, normal_limits(0.0, error), jackknife=self.jackknife(own)).widening
             for error, own in zip(gaps.errors.tolist(), shifts, strict=True)
         ]
         return gaps.in_clusters(shifts.T[self.occupied], np.array(widenings))
 
-    def _shifts(self, values: list[float], size: float) -> Floats:
-        whole, *others = values
-        shifts = np.zeros(len(self.tallies))
-        shifts[self.occupied] = [other - whole for other in others]
+    def _shifts(self, values: Floats, size: float) -> Floats:
+        """The replicates are along the last axis."""
+        values = np.where(np.isinf(values), np.nan, values)
+        shifts = np.zeros((*values.shape[:-1], len(self.sizes)))
+        shifts[..., self.at_once.places] = values[..., 1:] - values[..., :1]
         shifts[np.abs(shifts) <= 1e-13 * abs(size)] = 0
         return shifts
 
@@ -278,11 +317,15 @@ class MeasuredGroup:
 
 
 def gather(
-    rows: Rows, scales: Scales, tallies: Tallies, ranked_alike: Sequence[MeasuredGroup | None] | None = None
+    rows: Rows,
+    scales: Scales,
+    tallies: Tallies,
+    progress: Progress,
+    ranked_alike: Sequence[MeasuredGroup | None] | None = None,
 ) -> list[MeasuredGroup | None]:
     """For all the rows, then for each slice. It passes over the rows again if AUCs have to be combined."""
     plan = rows.plan
-    found = [_group(plan, scales, tallies, index) for index in range(len(tallies.groups))]
+    found = _telling([_group(plan, scales, tallies, index) for index in range(len(tallies.groups))], progress)
     if found[0] is None or sum(len(model.by_class) for model in found[0].models) < 2:
         return found
     if ranked_alike:
@@ -304,12 +347,27 @@ def _group(plan: Plan, scales: Scales, tallies: Tallies, index: int) -> Measured
         measure = partial(_measured, plan, model, is_slice)
         measured = measure((scales.sliced if is_slice else scales.whole)[place], tally)
         if scales.clusters and (buckets := tallies.buckets[index]):
-            coarse = scales.for_buckets(is_slice * (len(tallies.groups) - 1))[1][place]
-            by_bucket = [bucket[place] if bucket else None for bucket in buckets]
+            coarse = scales.for_buckets(len(tallies.groups) - 1 if is_slice else 0)[1][place]
+            at_once = Replicates(buckets[place], len(plan.labels), coarse)
             size = scales.clusters.rows / scales.clusters.count
-            measured = replace(measured, buckets=Buckets(by_bucket, partial(measure, coarse), size))
+            measured = replace(measured, buckets=Buckets(at_once, partial(measure, coarse), size))
         models.append(measured)
     return MeasuredGroup(models)
+
+
+def _telling(groups: list[MeasuredGroup | None], progress: Progress) -> list[MeasuredGroup | None]:
+    """Each slice tells how many rows it and those before it hold. Each column counts for an equal part."""
+    whole, *slices = groups
+    held = list(itertools.accumulate(group.models[0].rows if group else 0 for group in slices))
+    total = whole.models[0].rows if whole else 0
+    tellers = (
+        partial(progress, "measuring the slices", rows * total // max(held[-1], 1), total) for rows in held
+    )
+    told = (
+        group and MeasuredGroup([replace(model, tell=tell) for model in group.models])
+        for group, tell in zip(slices, tellers, strict=True)
+    )
+    return [whole, *told]
 
 
 def _measured(plan: Plan, model: ModelPlan, is_slice: bool, scale: Scale | None, tally: Tally) -> Measured:

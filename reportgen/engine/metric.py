@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
+from reportgen.engine.replicates import Replicated
 from reportgen.records.measures import Direction, Metric, NoIntervalReason, PairedMethod, Unit, implied_unit
 from reportgen.statistics.estimate import Estimate, Interval, Undefined
 from reportgen.statistics.significance import Test
@@ -51,6 +52,8 @@ class MetricDeclaration(Generic[Given]):
     compared: Paired | None = None
     has_best_threshold: bool = False
     """Whether it weighs both kinds of mistake, so that a threshold can be chosen by it."""
+    replicated: Replicated | None = None
+    """A quicker way to its values for the jackknife. A formula of the margins is one already."""
 
     @property
     def name(self) -> str:

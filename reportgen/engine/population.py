@@ -10,12 +10,13 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.engine.cuts import Cut, cut_scores
+from reportgen.engine.cuts import Cut, cut_scores, recounted
 from reportgen.engine.measured import MeasuredGroup, MeasuredSlice, gather
 from reportgen.errors import InputError, named
 from reportgen.options import Options
 from reportgen.options.declaration import flag
 from reportgen.options.judging import JudgingOptions
+from reportgen.progress import Progress, silent
 from reportgen.records.truth import Truth
 from reportgen.tallies.batches import dealt
 from reportgen.tallies.clusters import BUCKETS, Clusters, clusters_by_class, numbered_keys
@@ -52,6 +53,9 @@ class Population:
     options: Options = field(default_factory=Options)
     uncut: "Population | None" = None
     """The same rows at other thresholds. It has their rankings, which take most of a pass to tally."""
+    cuts: Sequence[Cut | None] = ()
+    """What sets it apart from those."""
+    progress: Progress = silent
 
     @classmethod
     def of(cls, rows: Rows, options: Options, notes: tuple[object, ...] = ()) -> Self:
@@ -108,7 +112,7 @@ class Population:
         models = tuple(replace(model, threshold=cut.threshold) if cut else model for model, cut in pairs)
         has_parts = self.plan.weighted or any(cut and cut.tie for cut in cuts)
         there = self.changed(partial(cut_scores, cuts), models=models, weighted=has_parts)
-        return replace(there, fitted=self.scales, uncut=self)
+        return replace(there, fitted=self.scales, uncut=self, cuts=cuts)
 
     def at_rate(self, prevalence: float) -> Self:
         """With this share of positives."""
@@ -150,6 +154,8 @@ class Population:
         if self.fitted is None:
             return tally_rows(self)
         if self.uncut:
+            if tallies := recounted(self.cuts, self.plan, self.fitted, self.uncut._tallied[1]):
+                return self.fitted, tallies
             unranked = replace(self.fitted, whole=(None,) * len(self.plan.models))
             tallies = self.fold(partial(tally_batch, self.plan, unranked))
             return self.fitted, with_rankings_of(self.uncut._tallied[1], tallies)
@@ -161,7 +167,7 @@ class Population:
 
     @cached_property
     def _groups(self) -> list[MeasuredGroup | None]:
-        groups = gather(self, *self._tallied, ranked_alike=self.uncut._groups if self.uncut else None)
+        groups = gather(self, *self._tallied, self.progress, self.uncut._groups if self.uncut else None)
         if self.scales.clusters:
             return groups
         twins = _RandomBuckets(

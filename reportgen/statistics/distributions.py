@@ -3,6 +3,8 @@
 import math
 from statistics import NormalDist
 
+from reportgen.tallies.rows import Floats
+
 Z95 = NormalDist().inv_cdf(0.975)
 
 
@@ -56,6 +58,15 @@ def beta_cdf(x: float, a: float, b: float) -> float:
         if abs(upper * lower - 1) < 1e-15:
             break
     return math.exp(logarithm) / (a * fraction)
+
+
+def quantile(ascending: Floats, share: float) -> float:
+    """As NumPy's, which takes far longer over a few values than sorting them does."""
+    if math.isnan(ascending[-1]):
+        return math.nan
+    place, part = divmod(share * (len(ascending) - 1), 1)
+    low, high = (float(ascending[min(int(place) + step, len(ascending) - 1)]) for step in (0, 1))
+    return low + (high - low) * part
 
 
 def normal_point(p_value: float) -> float:

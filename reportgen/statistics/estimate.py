@@ -41,6 +41,13 @@ class Estimate:
 
     def independent_interval(self, z: float = Z95) -> Interval | None:
         """It always holds the value."""
+        return self._usual if z == Z95 else self._holding_value(z)
+
+    @cached_property
+    def _usual(self) -> Interval | None:
+        return self._holding_value(Z95)
+
+    def _holding_value(self, z: float) -> Interval | None:
         if isinstance(self.limits, str):
             return None
         low, high = self.limits(z)

@@ -1,14 +1,20 @@
 """The range of a sum of absolute gaps. Noise alone opens gaps, so such a sum runs high."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
 
-from reportgen.statistics.distributions import Z95, normal_p
+from reportgen.statistics.distributions import Z95, normal_p, quantile
 from reportgen.tallies.rows import Floats
 
 _DRAWS = 1000
+
+
+@lru_cache(16)
+def _normal_draws(columns: int) -> Floats:
+    return np.random.default_rng(0).standard_normal((_DRAWS, columns))
 
 
 @dataclass(frozen=True)
@@ -32,11 +38,13 @@ class Gaps:
         loadings = np.diag(errors)
         if self.loadings is not None:
             loadings = self.loadings[:, filled] * np.copysign(errors, signed)
-        noise = np.random.default_rng(0).standard_normal((_DRAWS, len(loadings))) @ loadings * max(z / Z95, 1)
+        noise = _normal_draws(len(loadings)) @ loadings * max(z / Z95, 1)
         shrunk = np.maximum(np.abs(signed) - z * errors, 0)
-        excess = np.quantile((np.abs(shrunk + noise) - shrunk).sum(axis=1), 1 - normal_p(min(z, Z95)) / 2)
+        excess = quantile(
+            np.sort(np.abs(shrunk + noise).sum(axis=1) - shrunk.sum()), 1 - normal_p(min(z, Z95)) / 2
+        )
         error = max(np.linalg.norm(errors), np.linalg.norm(loadings.sum(axis=1)))
-        return self.total - float(excess), self.total + z * float(error)
+        return self.total - excess, self.total + z * float(error)
 
     def in_clusters(self, shifts: Floats, widenings: Floats) -> Self:
         """`shifts` has a line for each bucket: how the gaps move without it.

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from reportgen.statistics.estimate import Estimate, Interval, Limits
 from reportgen.statistics.jackknife import Jackknife
@@ -11,35 +13,44 @@ def normal_limits(value: float, error: float) -> Limits:
     return lambda z: (value - z * error, value + z * error)
 
 
-def score_limits(value: float, variance: Callable[[float], float]) -> Limits:
-    """The shares within z standard errors of `value`, each error taken at the candidate, as Wilson's is."""
+@dataclass(frozen=True)
+class Parametric:
+    """Limits by plain arithmetic on some numbers. Given arrays of them, it works out many at once."""
 
-    def edge(z: float, outside: float) -> float:
-        inside = value
-        for _ in range(40):
-            middle = (inside + outside) / 2
-            if (middle - value) ** 2 <= z * z * variance(middle):
-                inside = middle
-            else:
-                outside = middle
-        return inside
+    function: Callable[..., Interval]
+    parameters: tuple[Any, ...]
 
-    return lambda z: (edge(z, 0.0), edge(z, 1.0))
+    def __call__(self, z: float) -> Interval:
+        return self.function(z, *self.parameters)
 
 
 def share_limits(hits: float, misses: float, hit_unit: float = 1.0, miss_unit: float = 1.0) -> Limits:
     """Wilson's interval. A unit is a typical weight: the sum of squared weights over the sum of weights."""
+    if math.isclose(hit_unit, miss_unit, rel_tol=1e-13):
+        return Parametric(wilson, (hits, misses, hit_unit))
     total = hits + misses
+    return Parametric(_weighted_wilson, (hits / total, hit_unit / total, miss_unit / total))
 
-    def closed_form(z: float) -> Interval:
-        padding = z * z * hit_unit
-        reach = math.sqrt(padding * (hits * misses / total + padding / 4))
-        low, high = ((hits + padding / 2 + side) / (total + padding) for side in (-reach, reach))
-        return low if hits else 0.0, high if misses else 1.0
 
-    if hit_unit == miss_unit:
-        return closed_form
-    return score_limits(hits / total, lambda p: p * (1 - p) * ((1 - p) * hit_unit + p * miss_unit) / total)
+def wilson(z: float, hits: float, misses: float, unit: float) -> Interval:
+    total, half = hits + misses, z * z * unit / 2
+    reach = (half * (2 * hits * misses / total + half)) ** 0.5
+    return (hits + (half - reach)) / (total + 2 * half), (hits + (half + reach)) / (total + 2 * half)
+
+
+def _weighted_wilson(z: float, share: float, per_hit: float, per_miss: float) -> Interval:
+    """The shares within z standard errors of this one, each error taken at the candidate."""
+
+    def edge(outside: float) -> float:
+        inside, step = share, outside - share
+        for _ in range(40):
+            step = step / 2
+            middle = inside + step
+            variance = middle * (1 - middle) * ((1 - middle) * per_hit + middle * per_miss)
+            inside = inside + step * ((middle - share) ** 2 <= z * z * variance)  # arrays allow no `if`
+        return inside
+
+    return edge(0.0), edge(1.0)
 
 
 def typical_weight(rows: float, weight: float, squared: float, overall: float) -> float:
@@ -71,17 +82,24 @@ def average(
             for share, estimate in zip(shares, estimates, strict=True)
         ]
         below, above = (math.hypot(*side) for side in zip(*reaches, strict=True))
-        # A mean of many is less skewed than its parts, so its shorter side grows towards the longer.
-        widths = [math.hypot(*reach) for reach in reaches]
-        evenness = 1 - (max(widths) / (math.hypot(*widths) or 1)) ** 2
-        least = min(below, above) + abs(below - above) * evenness / 2
-        return value - stretch * max(below, least), value + stretch * max(above, least)
+        below, above = evened(below, above, max(math.hypot(*reach) for reach in reaches))
+        return value - stretch * below, value + stretch * above
 
     return Estimate(
         value,
         limits,
         jackknife=Jackknife.combined(zip(shares, (e.jackknife for e in estimates), strict=True)),
     )
+
+
+def evened(below: float, above: float, widest: float) -> Interval:
+    """A mean of many is less skewed than its parts, so its shorter margin grows towards the longer.
+
+    `widest` is the largest of the parts' two margins, added in quadrature.
+    """
+    evenness = 1 - (widest / (math.hypot(below, above) or 1)) ** 2
+    least = min(below, above) + abs(below - above) * evenness / 2
+    return max(below, least), max(above, least)
 
 
 def difference(first: Estimate, second: Estimate, correlation: float = 0.0) -> Estimate:

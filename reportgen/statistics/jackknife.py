@@ -29,14 +29,16 @@ class Jackknife:
         parts = [(factor, part) for factor, part in terms if part]
         if not parts:
             return None
-        shifts = np.sum([factor * part.shifts for factor, part in parts], axis=0)
+        lines = np.array([factor * part.shifts for factor, part in parts])
+        shifts = lines.sum(axis=0)
+        shifts[np.abs(shifts) <= 1e-9 * np.abs(lines).max(axis=0)] = 0  # they cancel, but for rounding
         _, widest = max(parts, key=lambda term: abs(term[0]) * term[1].error)
         return cls(shifts, max(part.rows_per_cluster for _, part in parts), widest.sizes)
 
     @cached_property
     def _moves(self) -> Floats:
         moves: Floats = self.shifts[self.shifts != 0]
-        return moves - moves.mean() if len(moves) > 1 else moves
+        return moves - moves.sum() / len(moves) if len(moves) > 1 else moves
 
     @cached_property
     def error(self) -> float:
@@ -50,7 +52,8 @@ class Jackknife:
         count = len(self._moves)
         if not self.error > 0:
             return float(max(len(self.shifts) - 1, 2))
-        kurtosis = count * float(np.sum((self._moves / np.linalg.norm(self._moves)) ** 4))
+        squares = np.square(self._moves / self.error)
+        kurtosis = count * float(squares @ squares) / float(squares.sum()) ** 2
         return max(min(2 * count / max(kurtosis - 1, 1e-9), count - 1), 2.0)
 
     def reach(self, z: float, independent_error: float = math.inf) -> float:

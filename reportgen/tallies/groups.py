@@ -1,15 +1,16 @@
 """A batch's groups of rows: all of them, then each slice of each column."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.tallies.moments import Moments
 from reportgen.tallies.rows import Batch, Floats, Indexes, Mask, Plan
 from reportgen.tallies.scales import Scale, Scales
-from reportgen.tallies.sums import Amounts, row_amounts
+from reportgen.tallies.sums import Amounts, Counts, row_amounts
 
 AnyArray = TypeVar("AnyArray", bound=NDArray[Any])
 
@@ -32,6 +33,13 @@ class Group:
         assert scale is not None
         own_bins = self.of(bins) >> self.shift if self.shift else self.of(bins)
         return scale.keys(own_bins, self.of(outcomes)), scale.size
+
+    def counts(self, keys: Indexes, size: int, amounts: Floats | None) -> Counts:
+        """This sum and the next two are for a part to return as they are: see `buckets.py`."""
+        return Counts.of(keys, size, amounts)
+
+    def moments(self, lines: Mapping[str, Floats]) -> Moments:
+        return Moments.of(tuple(lines), np.stack(list(lines.values())), self.amounts)
 
     def rows_where(self, chosen: Mask) -> float:
         inside = self.of(chosen)

@@ -1,7 +1,6 @@
 """Centred moments that add. Raw power sums would lose the variance of values near 1e9."""
 
 from dataclasses import dataclass
-from math import comb
 from typing import Self
 
 import numpy as np
@@ -53,18 +52,18 @@ class Moments:
 
     def __add__(self, other: Self) -> Self:
         weight = self.weight + other.weight
-        means = self.means + (other.means - self.means) * (other.weight / weight)
+        means = self.means + (other.means - self.means) * (other.weight / np.maximum(weight, 1e-300))
         spread, powers, products = (
             a + b for a, b in zip(self._about(means), other._about(means), strict=True)
         )
         return type(self)(self.names, self.rows + other.rows, weight, means, spread, powers, products)
 
     def _about(self, centre: Floats) -> tuple[Floats, Floats, Floats]:
-        shift, old = self.means - centre, self.powers
-        powers = [sum(comb(k, j) * old[j] * shift ** (k - j) for j in range(k + 1)) for k in range(5)]
-        mixed = np.outer(shift, old[1])
-        products = self.products + mixed + mixed.T + np.outer(shift, shift * old[0])
-        return self.spread + self.weight * shift**2, np.stack(powers), products
+        shift, powers = self.means - centre, self.powers.copy()
+        mixed = shift[:, np.newaxis] * (powers[1] + shift * powers[0] / 2)
+        for lowest in range(4):  # the binomial theorem, by Pascal's triangle
+            powers[lowest + 1 :] += shift * powers[lowest:-1]
+        return self.spread + self.weight * shift**2, powers, self.products + mixed + mixed.swapaxes(0, 1)
 
     def mean(self, name: str) -> float:
         return float(self.means[self.names.index(name)])

@@ -50,7 +50,7 @@ def confusion_cells(model: ModelRows, group: Group) -> Counts | None:
     if model.predicted is None:
         return None
     classes, truth = len(model.plan.labels), group.of(model.batch.truth).astype(np.int64)
-    return Counts.of(truth * classes + group.of(model.predicted), classes**2, group.amounts)
+    return group.counts(truth * classes + group.of(model.predicted), classes**2, group.amounts)
 
 
 def paired_cells(model: ModelRows, group: Group) -> Counts | None:
@@ -60,12 +60,12 @@ def paired_cells(model: ModelRows, group: Group) -> Counts | None:
     classes, truth = len(model.plan.labels), group.of(model.batch.truth)
     labels = map(group.of, (model.predicted, model.reference.predicted))
     ours, theirs = (predicted * 2 + (predicted == truth) for predicted in labels)
-    return Counts.of(ours * 2 * classes + theirs, 4 * classes**2, group.amounts)
+    return group.counts(ours * 2 * classes + theirs, 4 * classes**2, group.amounts)
 
 
 def ranked_bins(model: ModelRows, group: Group) -> Counts | None:
     """Keyed by the model's Scale."""
-    return model.ranked and Counts.of(*group.keys(model.index, *model.ranked), group.amounts)
+    return model.ranked and group.counts(*group.keys(model.index, *model.ranked), group.amounts)
 
 
 def priced_bins(model: ModelRows, group: Group) -> Counts | None:
@@ -75,11 +75,12 @@ def priced_bins(model: ModelRows, group: Group) -> Counts | None:
     price = group.of(model.batch.columns["price"])
     amounts = Amounts.of(np.ones((1, len(price))) if group.amounts is None else group.amounts)
     lines = np.stack([amounts.rows, amounts.weight * price, amounts.squared_weight * price**2])
-    return Counts.of(*group.keys(model.index, *model.ranked), lines)
+    return group.counts(*group.keys(model.index, *model.ranked), lines)
 
 
 def loss_moments(model: ModelRows, group: Group) -> Moments | None:
-    return _moments({name: group.of(values) for name, values in model.losses.items()}, group)
+    lines = {name: group.of(values) for name, values in model.losses.items()}
+    return group.moments(lines) if lines else None
 
 
 def paired_losses(model: ModelRows, group: Group) -> Moments | None:
@@ -88,11 +89,11 @@ def paired_losses(model: ModelRows, group: Group) -> Moments | None:
     names = [
         name for name in (*model.plan.task.compared_losses, "criterion") if name in ours and name in theirs
     ]
-    return _moments({name: group.of(ours[name]) - group.of(theirs[name]) for name in names}, group)
-
-
-def _moments(lines: dict[str, Floats], group: Group) -> Moments | None:
-    return Moments.of(tuple(lines), np.stack(list(lines.values())), group.amounts) if lines else None
+    return (
+        group.moments({name: group.of(ours[name]) - group.of(theirs[name]) for name in names})
+        if names
+        else None
+    )
 
 
 def clipped_rows(model: ModelRows, group: Group) -> float | None:

@@ -82,6 +82,15 @@ class Scales:
 
     def for_buckets(self, slices: int) -> tuple[int, tuple[Scale | None, ...]]:
         """The shift and the scales for the buckets of all the rows, or for those of so many slices."""
+        if slices not in self._for_buckets:
+            self._for_buckets[slices] = self._coarsened(slices)
+        return self._for_buckets[slices]
+
+    @cached_property
+    def _for_buckets(self) -> dict[int, tuple[int, tuple[Scale | None, ...]]]:
+        return {}
+
+    def _coarsened(self, slices: int) -> tuple[int, tuple[Scale | None, ...]]:
         grids = [grid for scale in self.whole if scale for grid in scale.grids]
         bins = max(_BUCKET_BINS // (max(len(grids), 1) * max(slices, 1)), 32)
         shift = (max((len(grid.edges) for grid in grids), default=0) // bins).bit_length()

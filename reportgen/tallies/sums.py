@@ -82,6 +82,8 @@ class Counts:
         keys = keys.ravel()
         if size > 4 * len(keys):
             return cls._sparse(keys.astype(np.int32) if size < 2**31 else keys, lines)
+        if lines is None and size < len(keys) // 4:
+            return cls(np.bincount(keys, minlength=size).astype(np.float64)[np.newaxis])
         if lines is None:
             sums = np.zeros(size)
             np.add.at(sums, keys, 1.0)  # `bincount` would give integers, and so need a copy

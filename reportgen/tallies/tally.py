@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.tallies.buckets import Bucketed
 from reportgen.tallies.clusters import class_cells
 from reportgen.tallies.groups import Group, groups
 from reportgen.tallies.parts import ModelRows, Tally, priced_bins, ranked_bins
@@ -25,8 +26,8 @@ ByModel = tuple[Tally, ...]
 class Tallies(Sum):
     groups: tuple[ByModel | None, ...]
     """All the rows, then each slice of each column."""
-    buckets: tuple[tuple[ByModel | None, ...] | None, ...] = ()
-    """With clusters: by group, then by bucket."""
+    buckets: tuple[ByModel | None, ...] = ()
+    """With clusters: the same, in sums that keep the buckets apart."""
     class_cells: Counts | None = None
 
 
@@ -67,9 +68,9 @@ def tally_batch(plan: Plan, scales: Scales, batch: Batch) -> Tallies:
     codes, unpaired = clusters.numbers(batch) % clusters.buckets, [replace(m, reference=None) for m in models]
     of_whole, of_slices = scales.for_buckets(0), scales.for_buckets(len(every) - 1)
 
-    def by_bucket(group: Group) -> tuple[ByModel | None, ...]:
-        parts = group.divided(codes, clusters.buckets, *(of_whole if group.rows is None else of_slices))
-        return tuple(_tally(unpaired, part) for part in parts)
+    def by_bucket(group: Group) -> ByModel:
+        coarse = of_whole if group.rows is None else of_slices
+        return tuple(map(Bucketed.of_group(group, codes, clusters.buckets, *coarse).tally, unpaired))
 
     cells = class_cells(clusters, len(plan.labels), batch) if plan.task.has_classes else None
     return Tallies(tallies.groups, tuple(by_bucket(group) if group else None for group in every), cells)

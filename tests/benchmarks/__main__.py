@@ -9,6 +9,7 @@ for name in sys.argv[1:] or (
     "reading",
     "query",
     "clusters",
+    "cliffs",
     "segments",
     "graded",
     "ranking",

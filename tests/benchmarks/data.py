@@ -42,6 +42,12 @@ def multiclass(random, rows, classes):
     return {"y_true": truth} | {f"p_{label}": probabilities[:, label] for label in range(classes)}
 
 
+def labels(random, rows, classes):
+    truth = random.integers(0, classes, rows)
+    predicted = np.where(random.random(rows) < 0.7, truth, random.integers(0, classes, rows))
+    return {"y_true": "c" + pl.Series(truth).cast(str), "y_pred": "c" + pl.Series(predicted).cast(str)}
+
+
 def parts(kind, rows):
     random, classes = np.random.default_rng(0), int(kind.removeprefix("classes")) if "classes" in kind else 0
     step = 10 * _PART // classes if classes else _PART

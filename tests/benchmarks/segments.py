@@ -24,12 +24,17 @@ def write(rows, features, path):
     frame.write_csv(path) if path.endswith("csv") else frame.write_parquet(path)
 
 
+def features_file(rows, features, suffix):
+    path = SCRATCH / f"features{features}-{rows}.{suffix}"
+    if not path.exists():
+        SCRATCH.mkdir(exist_ok=True)
+        subprocess.run([sys.executable, "-m", __spec__.name, str(rows), str(features), path], check=True)
+    return path
+
+
 def main():
-    SCRATCH.mkdir(exist_ok=True)
     for rows, features, suffix, repeats in CASES:
-        path = SCRATCH / f"features{features}-{rows}.{suffix}"
-        if not path.exists():
-            subprocess.run([sys.executable, "-m", __spec__.name, str(rows), str(features), path], check=True)
+        path = features_file(rows, features, suffix)
         works = {
             "plain": evaluating(path),
             "--features": evaluating(path, "--features", "*"),

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from reportgen.engine.metric import Paired, metric
+from reportgen.engine.replicates import total_of
 from reportgen.statistics.estimate import Estimate
 from reportgen.statistics.means import Mean
 from reportgen.tallies.moments import Moments
@@ -27,7 +28,12 @@ class Spending:
 
 
 @metric(
-    "spending", "money", better="lower", bounds=(0, math.inf), compared=Paired("paired_t", "cost", total=True)
+    "spending",
+    "money",
+    better="lower",
+    bounds=(0, math.inf),
+    compared=Paired("paired_t", "cost", total=True),
+    replicated=total_of("cost"),
 )
 def cost(spending: Spending) -> Estimate:
     """The total cost of the misses and false alarms. Baseline: the cheaper of flagging none and all."""

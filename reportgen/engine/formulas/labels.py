@@ -8,8 +8,10 @@ import numpy as np
 
 from reportgen.engine.matrix import Formula, Margins, Matrix
 from reportgen.engine.metric import Paired, metric
+from reportgen.engine.replicates import Replicates
 from reportgen.statistics.estimate import Estimate, Undefined, mapped
 from reportgen.statistics.intervals import average, share_limits
+from reportgen.tallies.rows import Floats
 
 
 @metric("matrix", "percent", flattered="always", compared=Paired("mcnemar", place=2), has_best_threshold=True)
@@ -170,6 +172,11 @@ def class_recalls(matrix: Matrix) -> dict[int, Estimate]:
     return recalls
 
 
+def replicated_recalls(replicates: Replicates) -> dict[int, Floats]:
+    margins = replicates.margins
+    return dict(enumerate((margins.hit / margins.actual).T))
+
+
 def _mean_recall(matrix: Matrix) -> Estimate:
     recalls = list(class_recalls(matrix).values())
     formula = _macro(matrix, lambda m: _quotient(m.hit, m.actual))
@@ -177,7 +184,11 @@ def _mean_recall(matrix: Matrix) -> Estimate:
 
 
 def _macro(matrix: Matrix, per_class: Callable[[Margins], Any]) -> Formula:
-    return lambda m: m.sum(per_class(m) * matrix.present) / matrix.present.sum()
+    def formula(m: Margins) -> Any:
+        present = matrix.present & (m.actual.real > 0)  # a class may leave with a bucket of clusters
+        return m.sum(per_class(m) * present) / present.sum(axis=-1)
+
+    return formula
 
 
 def _class_f1(m: Margins) -> Any:

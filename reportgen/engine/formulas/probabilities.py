@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.engine.metric import Paired, metric
 from reportgen.engine.ranking import Ranking, dot
+from reportgen.engine.replicates import ReplicatedGaps, Replicates, mean_of
 from reportgen.statistics.estimate import Estimate, Interval, Undefined
 from reportgen.statistics.gaps import Gaps
 from reportgen.statistics.intervals import share_limits, typical_weight
@@ -30,6 +31,7 @@ class Losses:
     bounds=(0, math.inf),
     flattered="always",
     compared=Paired("paired_t", "log_loss"),
+    replicated=mean_of("log_loss"),
 )
 def log_loss(losses: Losses) -> Estimate:
     """The mean of -ln(the probability given to the true class). Baseline: always the class shares."""
@@ -38,13 +40,20 @@ def log_loss(losses: Losses) -> Estimate:
     return replace(mean.positive(math.log(mean.rows + 1)), baseline=abs(float(shares @ np.log(shares))))
 
 
-@metric("losses", "index", better="lower", flattered="always", compared=Paired("paired_t", "brier"))
+@metric(
+    "losses",
+    "index",
+    better="lower",
+    flattered="always",
+    compared=Paired("paired_t", "brier"),
+    replicated=mean_of("brier"),
+)
 def brier(losses: Losses) -> Estimate:
     """The mean squared gap between probability and outcome. Baseline: always the prevalence."""
     return replace(Mean.of(losses.moments, "brier").positive(1.0), baseline=float(losses.shares.prod()))
 
 
-@metric("losses", "percent", flattered="always")
+@metric("losses", "percent", flattered="always", replicated=mean_of("top_3"))
 def top_3_accuracy(losses: Losses) -> Estimate:
     """The share of rows whose true class is among the three most probable; a tie is shared out.
 
@@ -94,7 +103,16 @@ def binned(ranking: Ranking, cuts: Indexes) -> ProbabilityBins:
     )
 
 
-@metric("confidence", "index", better="lower", flattered="always")
+def _replicated_gaps(replicates: Replicates) -> ReplicatedGaps:
+    rankings = replicates.ranking
+    cuts = rankings.scores.searchsorted(ECE_EDGES)
+    filled = np.diff(cuts, append=len(rankings.scores)) > 0
+    signed = np.zeros((len(rankings.positive), len(cuts)))
+    signed[:, filled] = np.add.reduceat(rankings.surplus, cuts[filled], axis=1)
+    return ReplicatedGaps(signed, rankings.fewest_buckets)
+
+
+@metric("confidence", "index", better="lower", flattered="always", replicated=_replicated_gaps)
 def ece(ranking: Ranking) -> Estimate:
     """The mean gap between predicted and observed frequency, over ten equal bins with the last closed."""
     cuts = ranking.scores.searchsorted(ECE_EDGES)

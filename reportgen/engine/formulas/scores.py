@@ -1,39 +1,57 @@
 """Metrics of how well scores rank."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.engine.metric import Paired, metric
 from reportgen.engine.ranking import Ranking, Side, dot
+from reportgen.engine.replicates import Replicates, flagged
 from reportgen.statistics.distributions import Z95
-from reportgen.statistics.estimate import Estimate, Interval, Limits, Undefined
-from reportgen.statistics.intervals import average, difference, score_limits, share_limits
+from reportgen.statistics.estimate import Estimate, Interval, Undefined
+from reportgen.statistics.intervals import Parametric, average, difference, share_limits, wilson
+from reportgen.tallies.rows import Floats
 
 _TRUST = 6
 """A measured variance and an assumed one weigh the same when the first rests on this many rows."""
 
 
-@metric("ranking", "index", compared=Paired("delong", place=0))
+@metric("ranking", "index", compared=Paired("delong", place=0), replicated=lambda each: each.aucs[0])
 def roc_auc(ranking: Ranking) -> Estimate | Undefined:
     """The chance that a positive outscores a negative, ties counting half. Baseline: 0.5."""
     if not ranking.has_both_classes:
         return Undefined("one_class_only")
     positives, negatives = ranking.effective_rows
-    others = (positives + negatives) / 2 - 1
-
-    def newcombe(auc: float) -> float:
-        shape = 1 + others * ((1 - auc) / (2 - auc) + auc / (1 + auc))
-        return auc * (1 - auc) * shape / (positives * negatives)
-
-    return Estimate(
-        ranking.auc, _blended(ranking.auc, newcombe, ranking.auc_spread, min(positives, negatives)), 0.5
-    )
+    auc, others, pairs = ranking.auc, (positives + negatives) / 2 - 1, positives * negatives
+    expected = auc * (1 - auc) * _newcombe(auc, others) / pairs
+    scale = _blended(auc, expected, ranking.auc_spread, min(positives, negatives))
+    return Estimate(auc, Parametric(_auc_limits, (auc, others, scale / pairs)), 0.5)
 
 
-@metric("ranking", "index", flattered="by_rare_negatives")
+def _newcombe(auc: float, others: float) -> float:
+    """An AUC's variance over that of a share of as many independent pairs."""
+    return 1 + others * ((1 - auc) / (2 - auc) + auc / (1 + auc))
+
+
+def _auc_limits(z: float, auc: float, others: float, unit: float) -> Interval:
+    """Wilson's, with the variance that holds at each end. That changes so slowly that a few rounds do."""
+    low = high = auc
+    for _ in range(12):
+        low = wilson(z, auc, 1 - auc, unit * _newcombe(low, others))[0]
+        high = wilson(z, auc, 1 - auc, unit * _newcombe(high, others))[1]
+    return low, high
+
+
+def _average_precisions(replicates: Replicates) -> Floats:
+    rankings = replicates.ranking
+    precision = np.nan_to_num(flagged(rankings.positive) / flagged(rankings.weight))
+    values = (rankings.positive * precision).sum(axis=1) / rankings.positive.sum(axis=1)
+    return np.where(rankings.negative.any(axis=1), values, np.nan)
+
+
+@metric("ranking", "index", flattered="by_rare_negatives", replicated=_average_precisions)
 def average_precision(ranking: Ranking) -> Estimate | Undefined:
     """The mean, over the positives, of the precision at each one's score. Baseline: the prevalence."""
     if not ranking.has_both_classes:
@@ -41,11 +59,15 @@ def average_precision(ranking: Ranking) -> Estimate | Undefined:
     positive, value = ranking.positive, ranking.average_precision
     spread = ranking.spread(*ranking.precision_influences())
     rows = positive.effective_rows
-    limits = _blended(value, lambda p: p * (1 - p) / rows, spread, rows)
-    return Estimate(value, limits, positive.total / ranking.total)
+    unit = _blended(value, value * (1 - value) / rows, spread, rows) / rows
+    return Estimate(value, share_limits(value, 1 - value, unit, unit), positive.total / ranking.total)
 
 
-@metric("ranking", "index")
+def _widest_gaps(replicates: Replicates) -> Floats:
+    return np.asarray(np.abs(np.subtract(*replicates.ranking.shares_flagged())).max(axis=1))
+
+
+@metric("ranking", "index", replicated=_widest_gaps)
 def ks(ranking: Ranking) -> Estimate | Undefined:
     """The widest gap between the shares of positives and of negatives flagged. Baseline: 0."""
     if not ranking.has_both_classes:
@@ -79,7 +101,12 @@ class ClassRankings:
     """Of their mean AUC. The AUCs share rows, so it does not follow from their own."""
 
 
-@metric("class_rankings", "index", compared=Paired("delong", place=0))
+def _mean_aucs(replicates: Replicates) -> Floats:
+    aucs = np.array(list(replicates.aucs.values()))
+    return np.asarray(np.nansum(aucs, axis=0) / np.isfinite(aucs).sum(axis=0))
+
+
+@metric("class_rankings", "index", compared=Paired("delong", place=0), replicated=_mean_aucs)
 def macro_roc_auc(classes: ClassRankings) -> Estimate | Undefined:
     """The mean ROC AUC of each class in the truth against the rest. Baseline: 0.5."""
     estimates = [e for e in map(roc_auc.estimate, classes.rankings) if isinstance(e, Estimate)]
@@ -107,20 +134,17 @@ def binning_bounds(ranking: Ranking) -> dict[str, float]:
     return bounds
 
 
-def _blended(
-    value: float, assumed: Callable[[float], float], spread: tuple[float, float], rarer: float
-) -> Limits:
-    """A score interval whose variance has an assumed shape, scaled to the measured variance.
+def _blended(value: float, expected: float, spread: tuple[float, float], rarer: float) -> float:
+    """The factor that scales an assumed variance, which is `expected` at the value, to the measured one.
 
     With few rows in the rarer class a measured variance is far too often small, so it is believed only if it
     is the larger. With many, it takes over, since the assumed one is right for one shape of scores alone.
     """
-    (variance, support), expected = spread, assumed(value)
+    variance, support = spread
     measured = variance / expected if support and expected > 1e-24 else 1.0
     support = min(max(support, rarer * min(1 - value, 0.3)), rarer - 1)
     belief = support**2 / (support**2 + _TRUST**2)
-    scale = max(measured, belief * measured + 1 - belief) * (1 + 1 / rarer)
-    return score_limits(value, lambda candidate: scale * assumed(candidate))
+    return max(measured, belief * measured + 1 - belief) * (1 + 1 / rarer)
 
 
 def _share_flagged(side: Side, start: int) -> Estimate:

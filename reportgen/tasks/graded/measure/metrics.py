@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.engine.measured import Measured
 from reportgen.engine.metric import Paired, metric
+from reportgen.engine.replicates import mean_of
 from reportgen.statistics.distributions import binomial_p
 from reportgen.statistics.estimate import Estimate, Interval, mapped
 from reportgen.statistics.intervals import share_limits
@@ -115,7 +116,13 @@ def _allowing_for(mean: Mean, unseen: Extremes) -> Estimate:
     return replace(estimate, limits=limits)
 
 
-@metric(marks_of, "quantity", bounds=(-math.inf, math.inf), compared=Paired("paired_t", test=_paired_test))
+@metric(
+    marks_of,
+    "quantity",
+    bounds=(-math.inf, math.inf),
+    compared=Paired("paired_t", test=_paired_test),
+    replicated=mean_of("mark"),
+)
 def mean_grade(marks: Marks) -> Estimate:
     """The mean mark, which is a share if every mark is 0 or 1. `better` can turn it round. No baseline."""
     mean = Mean.of(marks.moments, "mark")

@@ -10,6 +10,7 @@ from reportgen.engine.formulas.losses import mean_loss
 from reportgen.engine.measured import Measured
 from reportgen.engine.metric import Paired, metric
 from reportgen.engine.population import Population
+from reportgen.engine.replicates import mean_of, total_of
 from reportgen.statistics.estimate import Estimate
 from reportgen.statistics.means import Mean
 from reportgen.tallies.moments import Moments
@@ -96,7 +97,14 @@ def _priced(measured: Measured) -> Moments | None:
     return moments if moments and "spent" in moments.names else None
 
 
-@metric(_priced, "quantity", better="lower", bounds=(0, math.inf), compared=Paired("paired_t", "spent"))
+@metric(
+    _priced,
+    "quantity",
+    better="lower",
+    bounds=(0, math.inf),
+    compared=Paired("paired_t", "spent"),
+    replicated=mean_of("spent"),
+)
 def mean_cost(moments: Moments) -> Estimate:
     """The cost of a row, with `--cost-over` and `--cost-under`. Baseline: the cheapest constant or rule."""
     return replace(mean_loss(moments, "spent"), baseline=moments.mean("baseline_spent"))
@@ -108,6 +116,7 @@ def mean_cost(moments: Moments) -> Estimate:
     better="lower",
     bounds=(0, math.inf),
     compared=Paired("paired_t", "spent", total=True, same_as="mean_cost", place=0),
+    replicated=total_of("spent"),
 )
 def cost(moments: Moments) -> Estimate:
     """The total of the same."""

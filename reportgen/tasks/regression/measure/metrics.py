@@ -9,6 +9,7 @@ from reportgen.engine.formulas.losses import mean_loss, mean_square, unseen_squa
 from reportgen.engine.measured import Measured
 from reportgen.engine.metric import Paired, metric
 from reportgen.engine.ranking import Ranking
+from reportgen.engine.replicates import Replicates, mean_of, root_mean_of
 from reportgen.statistics.estimate import Estimate, Interval, Limits, Undefined
 from reportgen.statistics.intervals import share_limits
 from reportgen.statistics.means import FEWEST_PAIRS, Mean, ratio, root
@@ -64,9 +65,11 @@ def errors_of(measured: Measured) -> Errors:
 
 def _errors_beside_baseline(measured: Measured) -> tuple[Errors, list[Moments]] | None:
     """And those of each bucket of clusters."""
-    errors, buckets = errors_of(measured), measured.buckets.tallies if measured.buckets else []
-    by_bucket = [moments for tally in buckets if tally and (moments := tally[loss_moments])]
-    return (errors, by_bucket) if errors.has_baseline else None
+    errors = errors_of(measured)
+    if not errors.has_baseline:
+        return None
+    buckets = measured.buckets.tallies if measured.buckets else []
+    return errors, [moments for tally in buckets if tally and (moments := tally[loss_moments])]
 
 
 def _scaled(measured: Measured) -> Moments | None:
@@ -80,7 +83,12 @@ def _intervals(measured: Measured) -> Moments | None:
 
 
 @metric(
-    errors_of, "quantity", better="lower", bounds=_SIZE, compared=Paired("paired_t", "squared", root=True)
+    errors_of,
+    "quantity",
+    better="lower",
+    bounds=_SIZE,
+    compared=Paired("paired_t", "squared", root=True),
+    replicated=root_mean_of("squared"),
 )
 def rmse(errors: Errors) -> Estimate:
     """The root of the mean squared residual. Baseline: always the mean of the truth.
@@ -97,6 +105,7 @@ def rmse(errors: Errors) -> Estimate:
     better="lower",
     bounds=_SIZE,
     compared=Paired("paired_t", "absolute"),
+    replicated=mean_of("absolute"),
 )
 def mae(errors: Errors) -> Estimate:
     """The mean absolute residual. Baseline: always the mean of the truth."""
@@ -104,7 +113,12 @@ def mae(errors: Errors) -> Estimate:
 
 
 @metric(
-    _scaled, "index", better="lower", bounds=_SIZE, compared=Paired("paired_t", "scaled_squared", root=True)
+    _scaled,
+    "index",
+    better="lower",
+    bounds=_SIZE,
+    compared=Paired("paired_t", "scaled_squared", root=True),
+    replicated=root_mean_of("scaled_squared"),
 )
 def rmsse(moments: Moments) -> Estimate:
     """RMSE with each residual divided by the typical step of its series. Only with several series."""
@@ -114,7 +128,14 @@ def rmsse(moments: Moments) -> Estimate:
     return replace(estimate, baseline=math.sqrt(moments.mean("baseline_scaled_squared")))
 
 
-@metric(errors_of, "quantity", better="lower", bounds=_SIZE)
+def _medians(replicates: Replicates) -> Floats:
+    sizes = replicates.ranking
+    reached = sizes.weight.cumsum(axis=1) / sizes.weight.sum(axis=1, keepdims=True)
+    lower, upper = (sizes.scores[(reached >= share).argmax(axis=1)] for share in (0.5 - 1e-12, 0.5 + 1e-12))
+    return np.asarray((lower + upper) / 2)
+
+
+@metric(errors_of, "quantity", better="lower", bounds=_SIZE, replicated=_medians)
 def median_absolute_error(errors: Errors) -> Estimate:
     """Half of the absolute residuals are at most this."""
     rows = errors.moments.effective_rows
@@ -134,14 +155,25 @@ def max_error(errors: Errors) -> Estimate:
     return Estimate(max(abs(errors.extremes.lowest), abs(errors.extremes.highest)), "extreme_value")
 
 
-@metric(errors_of, "quantity", better="zero", bounds=(-math.inf, math.inf))
+@metric(
+    errors_of,
+    "quantity",
+    better="zero",
+    bounds=(-math.inf, math.inf),
+    replicated=lambda each: each.mean("residual"),
+)
 def bias(errors: Errors) -> Estimate:
     """The mean residual: above 0, predictions run low. Baseline: 0, as always predicting the mean gives."""
     baseline = errors.baseline("residual") if errors.has_baseline else 0.0
     return replace(Mean.of(errors.moments, "residual").signed(), baseline=baseline)
 
 
-@metric(errors_of, "index", bounds=(-math.inf, 1))
+@metric(
+    errors_of,
+    "index",
+    bounds=(-math.inf, 1),
+    replicated=lambda each: 1 - each.total("squared") / each.weight / each.variance("truth"),
+)
 def r2(errors: Errors) -> Estimate | Undefined:
     """1 - mean squared residual / variance of the truth. Baseline: 0."""
     moments = errors.moments
@@ -163,7 +195,12 @@ def r2(errors: Errors) -> Estimate | Undefined:
     return replace(skill, baseline=baseline if math.isfinite(baseline) else None)
 
 
-@metric(_errors_beside_baseline, "percent", bounds=(-math.inf, 1))
+@metric(
+    _errors_beside_baseline,
+    "percent",
+    bounds=(-math.inf, 1),
+    replicated=lambda each: 1 - np.sqrt(each.total("squared") / each.total("baseline_squared")),
+)
 def error_reduction(given: tuple[Errors, list[Moments]]) -> Estimate | Undefined:
     """1 - RMSE / that of the best simple rule or of `--baseline`; absent without them. Baseline: 0."""
     errors, by_bucket = given
@@ -227,7 +264,7 @@ def _error_of(moments: Moments, **factors: float) -> float:
     return math.sqrt(max(float(line @ products @ line), 0)) / moments.weight
 
 
-@metric(errors_of, "percent", better="lower", bounds=_SIZE)
+@metric(errors_of, "percent", better="lower", bounds=_SIZE, replicated=mean_of("relative"))
 def mape(errors: Errors) -> Estimate | Undefined:
     """The mean of |residual| / |truth|, as a fraction. Baseline: always the mean of the truth."""
     if errors.zero_truths:
@@ -235,7 +272,13 @@ def mape(errors: Errors) -> Estimate | Undefined:
     return replace(mean_loss(errors.moments, "relative"), baseline=errors.baseline("relative"))
 
 
-@metric(errors_of, "percent", better="lower", bounds=_SIZE)
+@metric(
+    errors_of,
+    "percent",
+    better="lower",
+    bounds=_SIZE,
+    replicated=lambda each: each.total("absolute") / each.total("truth_size"),
+)
 def wape(errors: Errors) -> Estimate | Undefined:
     """The sum of absolute residuals over the sum of absolute truths. Baseline: always the mean."""
     moments = errors.moments
@@ -249,7 +292,7 @@ def wape(errors: Errors) -> Estimate | Undefined:
     return replace(estimate, baseline=errors.baseline("absolute", size.value))
 
 
-@metric(_intervals, "percent")
+@metric(_intervals, "percent", replicated=mean_of("covered"))
 def interval_coverage(moments: Moments) -> Estimate:
     """The share of the truths within their prediction intervals, ends included. Only with `--interval`.
 
@@ -259,7 +302,7 @@ def interval_coverage(moments: Moments) -> Estimate:
     return Estimate(share, share_limits(share * rows, (1 - share) * rows))
 
 
-@metric(_intervals, "quantity", better="lower", bounds=_SIZE)
+@metric(_intervals, "quantity", better="lower", bounds=_SIZE, replicated=mean_of("width"))
 def interval_width(moments: Moments) -> Estimate:
     """The mean of the high end minus the low end. Only with `--interval`."""
     return Mean.of(moments, "width").signed()
