@@ -47,8 +47,9 @@ class Spool:
 
     def _write(self, frame: pl.DataFrame) -> tuple[int, int] | None:
         """None without room for it, which only costs time."""
-        start, written = self.file.seek(0, io.SEEK_END), frame.write_ipc(None).getbuffer()
-        with suppress(OSError):
-            if start + len(written) <= limits.SPOOLED_BYTES and self.file.write(written) == len(written):
-                return start, len(written)
+        start = self.file.seek(0, io.SEEK_END)
+        if start + frame.estimated_size() <= limits.SPOOLED_BYTES:
+            with suppress(OSError, pl.exceptions.PolarsError):
+                frame.write_ipc(self.file)
+                return start, self.file.tell() - start
         return None

@@ -21,6 +21,7 @@ from reportgen.tallies.rows import Batch, InMemory, Plan
 
 _KEPT_BYTES = 160_000_000
 """Within this, the features are read only once more to confirm and describe every candidate."""
+_BATCH_ROWS = 125_000
 
 
 def find_segments(
@@ -37,7 +38,7 @@ def find_segments(
     hypotheses = _hypotheses(plan, sample)
     marked = rows.changed(partial(_marked, halves, [h.candidate.conditions for h in hypotheses]), slices=())
     if hypotheses and total * (_bytes_per_row(plan) + len(hypotheses)) <= _KEPT_BYTES:
-        marked = Population(InMemory(plan, marked.fold(_kept).parts), plan)
+        marked = Population(InMemory(plan, _larger(marked.fold(_kept).parts)), plan)
     by_model = [
         Examination.of(marked, whole.scales, sample, index, len(hypotheses)).segments(
             [h for h in hypotheses if h.model == index], truth
@@ -79,6 +80,12 @@ def _bytes_per_row(plan: Plan) -> int:
     """At most: the truth, count and weight, the further columns, and each model's label and scores."""
     outputs = sum(1 + plan.task.score_columns(plan, model) for model in plan.models)
     return 8 * (3 + len(plan.columns) + outputs)
+
+
+def _larger(batches: Sequence[Batch]) -> list[Batch]:
+    """Those that carried many features are small, and each costs a sum of tallies in every pass."""
+    step = max(_BATCH_ROWS // max(len(batch.truth) for batch in batches), 1)
+    return [joined(batches[start : start + step]) for start in range(0, len(batches), step)]
 
 
 def _kept(batch: Batch) -> Batches:
