@@ -34,7 +34,13 @@ def cut_scores(cuts: Sequence[Cut | None], batch: Batch) -> Batch:
 
 def recounted(cuts: Sequence[Cut | None], plan: Plan, scales: Scales, uncut: Tallies) -> Tallies | None:
     """The tallies at these cuts without a pass over the rows, where one model's ranking says it all."""
-    if len(cuts) > 1 or plan.slices or scales.clusters or "price" in plan.columns:
+    if (
+        not plan.task.has_positive
+        or len(cuts) > 1
+        or plan.slices
+        or scales.clusters
+        or "price" in plan.columns
+    ):
         return None
     (cut,), (scale,), (tally,) = cuts, scales.whole, uncut.groups[0] or ()
     if not cut or cut.tie or not scale:

@@ -16,7 +16,7 @@ from reportgen.engine.matrix import Matrix
 from reportgen.engine.metric import Imbalance, MetricDeclaration
 from reportgen.engine.ranking import Ranking
 from reportgen.engine.replicates import ReplicatedGaps, Replicates, Values, values_of
-from reportgen.progress import Progress
+from reportgen.progress import Progress, silent
 from reportgen.records.measures import Metric
 from reportgen.records.source import FEWEST_ROWS
 from reportgen.statistics.estimate import Estimate, Undefined
@@ -320,8 +320,8 @@ def gather(
     rows: Rows,
     scales: Scales,
     tallies: Tallies,
-    progress: Progress,
     ranked_alike: Sequence[MeasuredGroup | None] | None = None,
+    progress: Progress = silent,
 ) -> list[MeasuredGroup | None]:
     """For all the rows, then for each slice. It passes over the rows again if AUCs have to be combined."""
     plan = rows.plan

@@ -167,7 +167,7 @@ class Population:
 
     @cached_property
     def _groups(self) -> list[MeasuredGroup | None]:
-        groups = gather(self, *self._tallied, self.progress, self.uncut._groups if self.uncut else None)
+        groups = gather(self, *self._tallied, self.uncut._groups if self.uncut else None, self.progress)
         if self.scales.clusters:
             return groups
         twins = _RandomBuckets(
