@@ -1,15 +1,9 @@
-"""What clusters and the unasked checks cost: python -m tests.benchmarks.clusters [REPEATS] [ROWS]"""
+"""What clusters cost: python -m tests.benchmarks.clusters [REPEATS] [ROWS]"""
 
 import subprocess
 import sys
 
-from tests.benchmarks.measuring import SCRATCH, medians
-
-_RUN = "import sys; from reportgen.cli import main; sys.exit(main())"
-# The checks have no switch, so this takes them out.
-_NO_CHECKS = (
-    "from reportgen import evaluation as e, loading; e.giveaways = lambda *_: loading.gathering.Giveaways(); "
-)
+from tests.benchmarks.measuring import SCRATCH, evaluating, medians
 
 
 def write(rows, path):
@@ -35,20 +29,11 @@ def main(repeats=3, rows=10_000_000):
         SCRATCH.mkdir(exist_ok=True)
         code = f"from tests.benchmarks.clusters import write; write({rows}, {str(path)!r})"
         subprocess.run([sys.executable, "-c", code], check=True)
-    words = ["evaluate", path, "--out", SCRATCH / "report"]
-    works = {
-        "Without the unasked checks": [[sys.executable, "-c", _NO_CHECKS + _RUN, *words]],
-        "Plain": [[sys.executable, "-c", _RUN, *words]],
-        "With `--cluster`": [[sys.executable, "-c", _RUN, *words, "--cluster", "buyer"]],
-    }
+    works = {f"`--cluster {name}`": evaluating(path, "--cluster", name) for name in ("none", "buyer")}
     costs = medians(works, int(repeats))
     print(f"| {int(rows):,} rows | Cost | CPU |\n|---|---:|---:|")
     for title, cost in costs.items():
         print(f"| {title} | {cost} | {cost.cpu:.1f} s |")
-    unchecked, plain, clustered = costs.values()
-    for title, slow, quick in (("Clusters", clustered, plain), ("The unasked checks", plain, unchecked)):
-        seconds, cpu = slow.seconds / quick.seconds, slow.cpu / quick.cpu
-        print(f"\n{title}: {seconds:.2f} times the time, and {cpu:.2f} times the CPU time.")
 
 
 if __name__ == "__main__":
