@@ -225,7 +225,10 @@ def test_a_fault_is_found_at_either_threshold_and_says_at_which():
         ("weak_slice", "advised", result.advice.threshold),
         ("accuracy_paradox", "today", 0.5),
     }
-    assert "But it is clearly weaker for channel “app”." in first_page(subject_of(result)).verdict.headline
+    assert (
+        "But it is clearly weaker for channel “app” than elsewhere."
+        in first_page(subject_of(result)).verdict.headline
+    )
     assert any("As it is set today: An accuracy" in finding for finding in summary(result).findings)
     assert [gate.passed for gate in result.gates] == [False, False]
 

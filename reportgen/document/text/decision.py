@@ -128,7 +128,9 @@ def _gap(subject: Subject, decision: Decision) -> str:
         return told
     if decision.by_its_range == "undecided":
         loss, gain = (_size(subject, name, end) for end in _loss_and_gain(decision))
-        return say.sentences(told, say("decision.either_way", metric=values["metric"], loss=loss, gain=gain))
+        return say.sentences(
+            told, say("decision.either_way", **names_of(subject, decision), loss=loss, gain=gain)
+        )
     if decision.by_its_range == "equivalent":
         return say.sentences(
             told, say("decision.within_least", least=_size(subject, name, decision.min_difference))

@@ -67,7 +67,7 @@ def _swaps(subject: Subject, model: ModelResult) -> list[Block]:
         return []
     rows = [
         [
-            Cell(" → ".join(subject.short(subject.label(label), 7) for label in (swap.missed, swap.given))),
+            Cell(" → ".join(subject.short(subject.label(label), 12) for label in (swap.missed, swap.given))),
             *cells(say.numbers.count(swap.amount), say.numbers.share(swap.share), style="number"),
         ]
         for swap in swaps
