@@ -154,7 +154,8 @@ def test_a_small_part_of_the_usual_rows_fails_until_it_is_accepted(night, tmp_pa
     assert [night(f"2020-01-0{day}").status for day in (6, 7, 8)] == [0] * 3
     said = night("2020-01-09", "--format", "html", rows=100)
     assert (said.status, "has only 100 rows, against a usual 2,000" in said.out) == (3, True)
-    assert "baseline_since = 2020-01-09" in (tmp_path / "reports/fraud/report.html").read_text()
+    page = (tmp_path / "reports/fraud/report.html").read_text()
+    assert "baseline_since = 2020-01-09" in re.sub("<.*?>", "", page)
     write_config(tmp_path, threshold=0.2)
     assert night("2020-01-10", rows=100).status == 2
     write_config(tmp_path, threshold=0.2, gate="no degraded", baseline_since="2020-01-09")

@@ -192,4 +192,4 @@ def test_how_to_accept_a_change_is_told_with_the_trend_and_not_on_page_1(languag
         assert [
             word for word in ("baseline_since", "features", "slice") if word in re.sub("<.*?>", "", first)
         ] == []
-        assert "baseline_since = 2026-01-08" in rest
+        assert "baseline_since = 2026-01-08" in re.sub("<.*?>", "", rest)
