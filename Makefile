@@ -76,7 +76,7 @@ clean:
 .venv-floors/.installed: pyproject.toml tests/floors.txt
 	$(PYTHON) -m venv .venv-floors
 	.venv-floors/bin/python -m pip install --quiet --constraint tests/floors.txt --editable '.[cjk,spark]' \
-		hypothesis pypdf pytest pytest-xdist pytrec-eval-terrier scikit-learn statsmodels xlsxwriter
+		hypothesis jsonschema pypdf pytest pytest-xdist pytrec-eval-terrier scikit-learn statsmodels xlsxwriter
 	@touch $@
 
 .venv-peers/.installed: tests/benchmarks/peers/requirements.txt
