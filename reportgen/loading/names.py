@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from reportgen.errors import InputError, listed, named, suggestion
 
@@ -87,3 +87,8 @@ def positions(names: Sequence[str], header: Sequence[str], file: str) -> dict[st
     for index, column in enumerate(header):
         exact[column] = None if column in exact else index
     return {name: position(name, header, file) if (at := exact.get(name)) is None else at for name in names}
+
+
+def unused_names(header: Sequence[str], used: Container[str]) -> list[str]:
+    """The other columns that can be asked for: those with a name of their own."""
+    return [name for name in header if name and name not in used and header.count(name) == 1]

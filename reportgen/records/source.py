@@ -113,6 +113,10 @@ class Source(Record):
     contradictions: dict[str, Contradiction | None] = {}
     """By model, for those that give both labels and scores."""
 
+    def setting(self, option: str) -> str:
+        """Its value, given or inferred. Empty if it has none."""
+        return next((each.value for each in self.settings if each.option == option), "")
+
 
 class Period(Record):
     """The dates that the rows cover."""

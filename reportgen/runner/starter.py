@@ -20,7 +20,7 @@ from reportgen.loading.cells.dates import is_date
 from reportgen.loading.columns.dates import date_column
 from reportgen.loading.columns.roles import recogniser
 from reportgen.loading.dataset import Dataset, open_dataset
-from reportgen.loading.names import loose
+from reportgen.loading.names import loose, unused_names
 from reportgen.loading.opening import data_files, table_of
 from reportgen.loading.plan.slices import CATEGORIES, suits_bands
 from reportgen.loading.readers import settled
@@ -142,7 +142,7 @@ def _slices(table: InputTable | None, used: Sequence[str], options: Options) -> 
     if table is None:  # a query is run only once
         return
     known = recogniser(options)
-    free = [name for name in table.header if name and name not in used and table.header.count(name) == 1]
+    free = unused_names(table.header, used)
     free = [name for name in free if not known(loose(name)) and name not in known_bulky(table)]
     if options.slice or not free:
         return

@@ -59,14 +59,13 @@ def _in_periods(starts: Floats, cuts: Sequence[int], batch: Batch) -> Batch:
 
 def _dated(population: Population, result: Result) -> tuple[Population, str] | None:
     """Blocks of time are no clusters here: the swings between periods take their place."""
-    named = {each.option: each.value for each in result.source.settings}
     if dated := population.noticed(Dated):
         population, column = replace(population, rows=dated.rows), dated.column
     elif result.forecast and result.forecast.dated:
-        column = named["time"]
+        column = result.source.setting("time")
     else:
         return None
-    has_blocks = "time" in population.plan.columns and "cluster" not in named
+    has_blocks = "time" in population.plan.columns and not result.source.setting("cluster")
     return _unclustered(population) if has_blocks else population.with_scales(None), column
 
 

@@ -1,6 +1,7 @@
 """A multiclass model, class by class."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 
 from reportgen.document.blocks import Block, Cell, Figure, Table, cells, paired, with_range_columns
 from reportgen.document.sections.charts import diagonal, dot, ruler, share_axis, strip
@@ -68,18 +69,23 @@ def _table(subject: Subject, model: ModelResult) -> Table:
     return with_range_columns(table_of(title, columns, note), say("column.range"))
 
 
+def recall_rows(subject: Subject, axis: Axis, shown: Sequence[ClassResult], width: int) -> list[list[Cell]]:
+    """Each one's name, shortened to `width`, and its recall as a number and as a dot."""
+    values = metric_cells(subject, "recall", [own.metrics["recall"] for own in shown], rivals=False)
+    return [
+        [
+            Cell(subject.short(subject.label(own.label), width)),
+            Cell(value.text, style="number"),
+            strip(subject, axis, [dot(own.metrics["recall"])], None, value.note),
+        ]
+        for own, value in zip(shown, values, strict=True)
+    ]
+
+
 def recall_chart(subject: Subject, model: ModelResult) -> Table:
     say, axis = subject.say, share_axis(subject, "recall")
     shown = _chosen(subject, model, "recall", _MOST_IN_CHART)
-    values = metric_cells(subject, "recall", [c.metrics["recall"] for c in shown], rivals=False)
-    rows = [
-        [
-            Cell(subject.short(subject.label(c.label), 16)),
-            Cell(value.text, style="number"),
-            strip(subject, axis, [dot(c.metrics["recall"])], None, value.note),
-        ]
-        for c, value in zip(shown, values, strict=True)
-    ]
+    rows = recall_rows(subject, axis, shown, 16)
     ends = [c.metrics["recall"].defined for c in model.per_class]
     low, high = say.values("recall", min(ends), max(ends))
     title = say(

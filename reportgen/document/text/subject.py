@@ -269,7 +269,7 @@ class Subject:
 
     def clusters(self, count: int) -> str:
         """ "100 patients" if the column's name says what they are, and otherwise "100 groups"."""
-        name = next((s.value for s in self.result.source.settings if s.option == "cluster"), "")
+        name = self.result.source.setting("cluster")
         key = "cluster_word." + re.sub(r"(?i)[\W_]*(id|no|number|key)$", "", name).lower()
         word = self.result.presentation.column_names.get(name) or self.say(
             key if self.say.has(key) else "cluster_word.other"

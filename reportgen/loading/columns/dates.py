@@ -9,6 +9,7 @@ from reportgen.loading.cells.coding import encode
 from reportgen.loading.cells.times import is_time
 from reportgen.loading.columns.inference import preview
 from reportgen.loading.dataset import Dataset
+from reportgen.loading.names import unused_names
 from reportgen.loading.sources.table import Column
 
 _MOST_COLUMNS = 200
@@ -20,7 +21,7 @@ def date_column(dataset: Dataset) -> str | None:
     """The first whose first rows are all dates."""
     table, roles = dataset.input.engine.tables[0], dataset.recipe.reading.roles
     used = set(roles.names) - {*roles.slices, *(each.column for each in roles.further if each.kind == "key")}
-    free = [name for name in table.header if name and name not in used and table.header.count(name) == 1]
+    free = unused_names(table.header, used)
     free = [name for name in free if not _BIRTH.search(name) and dataset.has(name)]
     long = dataset.input.bulky(free[:_MOST_COLUMNS])
     free = [name for name in free[:_MOST_COLUMNS] if name not in long]

@@ -16,7 +16,7 @@ from reportgen.loading.cells.labels import key
 from reportgen.loading.cells.numbers import read_numbers
 from reportgen.loading.columns.layouts import INDEXED_LABELS, PREDICTIONS, resampling_of
 from reportgen.loading.doubts.surveyed import Surveyed
-from reportgen.loading.names import folded, loose
+from reportgen.loading.names import folded, loose, unused_names
 from reportgen.loading.plan.confidence import could_be_confidence
 from reportgen.loading.shaping.keys import LIKE_AN_ID
 from reportgen.loading.sources.delimited import SPACES, Delimited, single_spaced
@@ -60,7 +60,7 @@ def _abridged(cells: pl.Series) -> pl.Series:
 
 def _unused(data: Surveyed) -> list[str]:
     header, used = data.input.engine.tables[0].header, {*data.roles.names, *data.options.id}
-    return [name for name in header if name and name not in used and header.count(name) == 1]
+    return unused_names(header, used)
 
 
 def refuse_candidates(data: Surveyed) -> None:

@@ -1,9 +1,9 @@
 """How a multilabel model is shown."""
 
 from reportgen.document.blocks import Block, Cell, Table, cells, with_range_columns
-from reportgen.document.sections.charts import dot, ruler, share_axis, strip
+from reportgen.document.sections.charts import ruler, share_axis
+from reportgen.document.sections.classes import recall_rows
 from reportgen.document.sections.tables import metric_column, omitted, rows_column, table_of
-from reportgen.document.text.headline import metric_cells
 from reportgen.document.text.subject import Subject
 from reportgen.document.view import Contribution, TaskView
 from reportgen.records.classification import ClassResult
@@ -44,15 +44,7 @@ def _labels(subject: Subject) -> list[Block]:
 
 def _recall_chart(subject: Subject, model: ModelResult) -> Table:
     say, axis, shown = subject.say, share_axis(subject, "recall"), _chosen(model, _MOST_IN_CHART)
-    values = metric_cells(subject, "recall", [own.metrics["recall"] for own in shown], rivals=False)
-    rows = [
-        [
-            Cell(subject.short(subject.label(own.label), 12)),
-            Cell(value.text, style="number"),
-            strip(subject, axis, [dot(own.metrics["recall"])], None, value.note),
-        ]
-        for own, value in zip(shown, values, strict=True)
-    ]
+    rows = recall_rows(subject, axis, shown, 12)
     ends = [own.metrics["recall"].defined for own in model.per_class]
     low, high = say.values("recall", min(ends), max(ends))
     title = say("labels.found_alike" if low == high else "labels.found_between", low=low, high=high)

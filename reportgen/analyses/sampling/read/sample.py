@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.loading import limits
 from reportgen.loading.cells.coding import hashed
 from reportgen.loading.dataset import Dataset
+from reportgen.loading.names import unused_names
 from reportgen.loading.plan.cleaning import clean
 from reportgen.loading.plan.recipe import Recipe
 from reportgen.loading.sources.table import Chunk
@@ -46,7 +47,7 @@ def unused_columns(dataset: Dataset) -> list[str]:
     """Those that play no part but, at most, that of a slice."""
     header, roles = dataset.input.engine.tables[0].header, dataset.recipe.reading.roles
     used = set(roles.names) - set(roles.slices)
-    return [name for name in header if name and name not in used and header.count(name) == 1]
+    return unused_names(header, used)
 
 
 def sampled(dataset: Dataset, further: Sequence[str]) -> Sample:

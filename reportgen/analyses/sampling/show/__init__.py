@@ -28,7 +28,7 @@ def sampling(subject: Subject) -> list[Block]:
 def _topics(subject: Subject) -> Iterator[tuple[str, dict[str, str]]]:
     result, model = subject.result, subject.focus
     repeats = subject.finding(RepeatedRows)
-    column = next((each.value for each in result.source.settings if each.option == "cluster"), "")
+    column = result.source.setting("cluster")
     if result.clusters and (column or repeats):
         same = subject.quoted(subject.column(column)) if column else subject.say("sampling.same_score")
         effective = subject.say.numbers.count(round(result.truth.effective_rows))

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.errors import InputError, named
-from reportgen.loading.names import folded, matches
+from reportgen.loading.names import folded, matches, unused_names
 from reportgen.loading.sources.table import Chunk, Origin, as_text, chunks_of
 from reportgen.options import Options
 from reportgen.options.declaration import flag
@@ -118,11 +118,7 @@ def _further(opened: Opened) -> list[str]:
     if opened.are_runs:
         return []
     header = opened.results.engine.tables[0].header
-    return [
-        name
-        for name in header
-        if name and header.count(name) == 1 and name not in opened.results.columns.names
-    ]
+    return unused_names(header, opened.results.columns.names)
 
 
 def _fits(name: str, pattern: str) -> bool:
